@@ -1,0 +1,1 @@
+"""Diagram: direction-aware attributed embeddings."""

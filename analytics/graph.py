@@ -1,0 +1,151 @@
+"""A graph as compressed sparse rows, with its nodes numbered in key order."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .errors import LidgraphError
+
+
+class Links(NamedTuple):
+    """Links between node numbers; ``weights`` is None in an unweighted graph."""
+
+    sources: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray | None = None
+
+    def select(self, which: np.ndarray | slice) -> "Links":
+        """The links picked by a mask, an index array or a slice."""
+        weights = None if self.weights is None else self.weights[which]
+        return Links(self.sources[which], self.targets[which], weights)
+
+
+class Rows(NamedTuple):
+    """Each node's neighbours in rising order. ``weights`` is empty in an unweighted graph."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    weights: np.ndarray
+
+
+def pair_codes(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One integer for each pair of node numbers; the integers sort as the pairs do."""
+    return first.astype(np.int64) << 32 | second
+
+
+def split_codes(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The inverse of `pair_codes`."""
+    return (codes >> 32).astype(np.int32), (codes & 0xFFFFFFFF).astype(np.int32)
+
+
+def merge_links(links: Links, directed: bool) -> Links:
+    """Each distinct link once, sorted; an undirected link has its smaller end first.
+
+    Weighted repeats add up, except that the two directions of an undirected link count once where
+    their weights are equal.
+    """
+    sources, targets, weights = links
+    if weights is None:
+        if not directed:
+            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        codes = np.sort(pair_codes(sources, targets))
+        return Links(*split_codes(codes[_run_starts(codes)]))
+    codes, weights, starts = _grouped(pair_codes(sources, targets), weights)
+    sources, targets = split_codes(codes)
+    weights = np.add.reduceat(weights, starts)
+    if directed:
+        return Links(sources, targets, weights)
+    unordered = pair_codes(np.minimum(sources, targets), np.maximum(sources, targets))
+    codes, weights, starts = _grouped(unordered, weights)
+    low, high = weights[starts], np.maximum.reduceat(weights, starts)
+    return Links(*split_codes(codes), np.where(low == high, low, low + high))
+
+
+def _run_starts(ordered: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(ordered, prepend=-1))
+
+
+def _grouped(codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    # Sorting by weight within a code makes a float sum independent of the order of the rows.
+    order = np.lexsort((weights, codes))
+    codes = codes[order]
+    starts = _run_starts(codes)
+    return codes[starts], weights[order].astype(np.float64), starts
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """``size`` nodes and their distinct, sorted links, without self-loops. Build it with `from_links`."""
+
+    size: int
+    links: Links
+    directed: bool
+    #: The power of ten by which weights are multiplied to make them whole numbers.
+    weight_scale: float = 1.0
+
+    @classmethod
+    def from_links(cls, size: int, links: Links, directed: bool = False, heaviest: float = 0.0) -> "Graph":
+        """Drop self-loops and merge repeats.
+
+        A part of a larger graph passes the whole graph's ``heaviest`` weight, so that both round
+        their weights alike.
+        """
+        links = links.select(links.sources != links.targets)
+        scale = 1.0
+        if links.weights is not None and len(links.weights):
+            if not np.all(np.isfinite(links.weights) & (links.weights > 0)):
+                raise LidgraphError("Every weight must be a finite number above zero. Correct the others.")
+            # A power of ten keeps decimal weights exact, so that 0.1 + 0.2 ties with 0.3.
+            scale = 10.0 ** min(300, 10 - math.ceil(math.log10(heaviest or links.weights.max())))
+        return cls(size, merge_links(links, directed), directed, scale)
+
+    @cached_property
+    def pairs(self) -> Links:
+        """The links of the undirected projection."""
+        return merge_links(self.links, directed=False) if self.directed else self.links
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The undirected projection, with each link in the rows of both its ends."""
+        sources, targets, weights = self.pairs
+        values = np.ones(len(sources), np.int8) if weights is None else weights
+        upper = sparse.csr_array((values, (sources, targets)), shape=(self.size, self.size))
+        both = sparse.csr_array(upper + upper.T)
+        both.sort_indices()
+        data = np.empty(0) if weights is None else both.data
+        return Rows(both.indptr.astype(np.int64), both.indices.astype(np.int32, copy=False), data)
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """The number of neighbours of each node in the undirected projection."""
+        return np.diff(self.rows.indptr)
+
+    def adjacency(self, *, directed: bool = False) -> sparse.csr_array:
+        """1 for each link: of the undirected projection, or by direction where the graph has one."""
+        shape = (self.size, self.size)
+        if directed and self.directed:
+            sources, targets, _ = self.links
+            return sparse.csr_array((np.ones(len(sources), np.float32), (sources, targets)), shape=shape)
+        indptr, indices, _ = self.rows
+        return sparse.csr_array((np.ones(len(indices), np.float32), indices, indptr), shape=shape)
+
+    def without(self, hidden: np.ndarray) -> "Graph":
+        """The same nodes without the links that the mask ``hidden`` picks from `links`."""
+        return Graph(self.size, self.links.select(~hidden), self.directed, self.weight_scale)
+
+    def require_links(self) -> None:
+        """Refuse a graph that there is nothing to learn from."""
+        if not len(self.links.sources):
+            raise LidgraphError("The graph has no link between two different nodes. Load some links first.")
+
+    def digest(self) -> str:
+        """A hash of the structure and the weights."""
+        digest = hashlib.sha256(f"{self.size} {self.directed}".encode())
+        for part in self.links:
+            digest.update(b"" if part is None else np.ascontiguousarray(part).data)
+        return digest.hexdigest()

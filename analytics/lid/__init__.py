@@ -1,0 +1,1 @@
+"""Natural communities and the LID scores built on them."""

@@ -1,0 +1,79 @@
+"""Declared settings: one declaration gives the default, the help text and the check.
+
+The command line, the Python API and jobs made in Cypher all build the same classes, so they accept
+the same values. Nothing heavy is imported here, because ``--help`` reads these declarations.
+"""
+
+import math
+from dataclasses import asdict, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Self, TypeVar
+
+from .errors import LidgraphError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a setting may be. Its type is that of its default; a tuple holds values like its first."""
+
+    help: str
+    low: float = -math.inf
+    high: float = math.inf
+    choices: tuple[str, ...] = ()
+
+    def check(self, name: str, default: Any, value: Any) -> Any:
+        """Return ``value`` as the plain Python type of ``default``, or say what is allowed."""
+        if isinstance(default, tuple):
+            values = value if isinstance(value, list | tuple) else [value]
+            if not values:
+                raise LidgraphError(f"{flag(name)} needs at least one value.")
+            return tuple(self.check(name, default[0], item) for item in values)
+        if isinstance(default, bool):
+            allowed, fits = "true or false", isinstance(value, bool)
+        elif isinstance(default, str):
+            allowed, fits = "one of " + ", ".join(self.choices), value in self.choices
+        else:
+            kind, noun = (Integral, "whole number") if isinstance(default, int) else (Real, "number")
+            allowed = f"a {noun} from {self.low:,} to {self.high:,}"
+            fits = isinstance(value, kind) and not isinstance(value, bool)
+            fits = fits and self.low <= value <= self.high
+        if not fits:
+            raise LidgraphError(f"{flag(name)} must be {allowed}, not {value!r}.")
+        return type(default)(value)
+
+
+def flag(name: str) -> str:
+    """The command-line spelling of a setting."""
+    return "--" + name.replace("_", "-")
+
+
+def option(default: T, help: str, **limits: Any) -> T:
+    """Declare a field of a `Settings` class; ``limits`` are the ``low``, ``high`` or ``choices`` of `Rule`."""
+    return field(default=default, metadata={"rule": Rule(help, **limits)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Base of the settings classes: every field is checked on construction."""
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            value = item.metadata["rule"].check(item.name, item.default, getattr(self, item.name))
+            object.__setattr__(self, item.name, value)
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> Self:
+        """Build from the entries of ``options`` that belong to this class, and remove them from it."""
+        return cls(**{item.name: options.pop(item.name) for item in fields(cls) if item.name in options})
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings as they read back from JSON."""
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in asdict(self).items()}
+
+
+def refuse_leftovers(options: dict[str, Any], subject: str) -> None:
+    """Refuse the options that no settings class took."""
+    if options:
+        raise LidgraphError(f"{subject} has no option {', '.join(map(flag, options))}. Leave it out.")

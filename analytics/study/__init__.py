@@ -1,0 +1,1 @@
+"""The NC-LID paper's analysis, for any graph."""

@@ -1,0 +1,1 @@
+"""Random-walk embeddings: node2vec and its LID-elastic variants."""

@@ -1,0 +1,1 @@
+"""The connection, the catalog, and bulk reads and writes."""

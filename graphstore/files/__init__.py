@@ -1,0 +1,1 @@
+"""Graphs from files and Python objects, and results back to files."""

@@ -1,0 +1,1 @@
+"""The Neo4j server that lidgraph fetches and runs by itself."""
