@@ -1,0 +1,127 @@
+"""The kernel that finds the pairs of vectors that score at most a cut-off.
+
+A float32 lower bound rules out nearly every pair, 64 at a time, without leaving the registers. The
+few that pass are scored in float64, so rounding in the bound never decides a result.
+"""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from ..kernels.jit import helper, kernel
+from ..kernels.simd import LANES, cells, lanes_at_most, load, new_table
+
+
+class Scan(NamedTuple):
+    """Vectors laid out in slots. For slots a and b, ``row_bias[a] + column bias - rows[a] · column``
+    is at most ``bound_scale`` times their score.
+    """
+
+    nodes: np.ndarray  # by slot; -1 pads a cell to whole panels
+    rows: np.ndarray
+    row_bias: np.ndarray
+    panels: np.ndarray  # from `make_panels`
+    bound_scale: float
+    first: np.ndarray  # by node: the vectors that are scored exactly
+    second: np.ndarray
+    ordered: bool  # ordered pairs scored by the negated dot product, not pairs by squared distance
+    cut_score: float
+    cut_code: int  # a pair that ties with the cut-off passes if its code is at most this
+
+
+def make_panels(columns: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """Transpose each run of `LANES` slots: a line for their biases, then a line for each dimension."""
+    count, width = len(columns) // LANES, columns.shape[1]
+    table = new_table(count * (width + 1), LANES)
+    lines = cells(table).reshape(count, width + 1, LANES)
+    lines[:, 0] = bias.reshape(count, LANES)
+    lines[:, 1:] = columns.reshape(count, LANES, width).transpose(0, 2, 1)
+    return table
+
+
+@numba.njit(nogil=True, fastmath={"reassoc"})
+def _exact(first: np.ndarray, second: np.ndarray, u: int, v: int, ordered: bool) -> float:
+    total = 0.0
+    if ordered:
+        for k in range(first.shape[1]):
+            total -= np.float64(first[u, k]) * np.float64(second[v, k])
+    else:
+        for k in range(first.shape[1]):
+            total += (np.float64(first[u, k]) - np.float64(second[v, k])) ** 2
+    return total
+
+
+@kernel
+def _settle(scan: Scan, slot: int, panel: int, passed: int, found: tuple, count: int) -> int:
+    """Score exactly the pairs of ``slot`` with the lanes of ``panel`` that ``passed`` marks."""
+    scores, codes = found
+    for lane in range(LANES):
+        other = panel * LANES + lane
+        if (
+            passed >> lane & 1
+            and scan.nodes[other] >= 0
+            and (other != slot if scan.ordered else other > slot)
+        ):
+            u, v = np.int64(scan.nodes[slot]), np.int64(scan.nodes[other])
+            if not scan.ordered:
+                u, v = min(u, v), max(u, v)
+            score = _exact(scan.first, scan.second, u, v, scan.ordered)
+            if score < scan.cut_score or (score == scan.cut_score and u << 32 | v <= scan.cut_code):
+                if count < len(scores):
+                    scores[count], codes[count] = score, u << 32 | v
+                count += 1
+    return count
+
+
+@helper
+def _scan_four(scan: Scan, slots: np.ndarray, start: int, stop: int, found: tuple, count: int) -> int:
+    """Up to four rows against a run of panels; four rows keep the multipliers busy."""
+    last, width = len(slots) - 1, scan.rows.shape[1]
+    a, b, c, d = slots[0], slots[min(1, last)], slots[min(2, last)], slots[last]
+    cut = scan.cut_score * scan.bound_scale
+    cut += abs(cut) * 1e-6
+    for panel in range(start, stop):
+        line = panel * (width + 1)
+        bound_a = bound_b = bound_c = bound_d = load(scan.panels, line)
+        for k in range(width):
+            column = load(scan.panels, line + 1 + k)
+            bound_a = bound_a - scan.rows[a, k] * column
+            bound_b = bound_b - scan.rows[b, k] * column
+            bound_c = bound_c - scan.rows[c, k] * column
+            bound_d = bound_d - scan.rows[d, k] * column
+        passed = (
+            lanes_at_most(bound_a, cut - scan.row_bias[a])
+            | lanes_at_most(bound_b, cut - scan.row_bias[b]) << LANES
+            | lanes_at_most(bound_c, cut - scan.row_bias[c]) << 2 * LANES
+            | lanes_at_most(bound_d, cut - scan.row_bias[d]) << 3 * LANES
+        )
+        if passed:
+            for i, slot in enumerate(slots):
+                lanes = (passed >> i * LANES) & ((1 << LANES) - 1)
+                if lanes:
+                    count = _settle(scan, np.int64(slot), panel, lanes, found, count)
+    return count
+
+
+@kernel
+def scan_cells(
+    scan: Scan, start: int, wanted: np.ndarray, cell_panels: np.ndarray, picks: np.ndarray, found: tuple
+) -> int:
+    """Pair slot ``start + i`` with the cells that ``wanted[:, i]`` marks; ``picks`` is scratch.
+
+    Returns the number of pairs that pass, which may be more than ``found`` (scores, codes) could hold.
+    """
+    count = 0
+    run = max(1, 320 // scan.rows.shape[1])  # panels that stay in the first-level cache together
+    for cell in range(len(wanted)):
+        rows = 0
+        for i in range(wanted.shape[1]):
+            picks[rows] = start + i
+            rows += wanted[cell, i]
+        begin = cell_panels[cell] if scan.ordered else max(cell_panels[cell], start // LANES)
+        for panel in range(begin, cell_panels[cell + 1] if rows else 0, run):
+            stop = min(panel + run, cell_panels[cell + 1])
+            for i in range(0, rows, 4):
+                count = _scan_four(scan, picks[i : min(i + 4, rows)], panel, stop, found, count)
+    return count

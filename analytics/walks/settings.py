@@ -1,0 +1,51 @@
+"""The settings of the walk methods and of their tuning."""
+
+from dataclasses import dataclass
+
+from ..options import Settings, option
+
+METHODS = ("node2vec", "lid-n2v-rw", "lid-n2v-rwpq")
+#: The most dimensions that a Neo4j vector index takes.
+MAX_DIM = 4096
+_BIAS = {"low": 1e-9, "high": 10**9}
+_GRID = (0.25, 0.5, 1.0, 2.0, 4.0)
+
+
+@dataclass(frozen=True)
+class WalkSettings(Settings):
+    method: str = option("lid-n2v-rw", "The embedding method.", choices=METHODS)
+    dim: int = option(50, "Dimensions of a vector.", low=1, high=MAX_DIM)
+    p: float = option(1.0, "Return parameter; lower makes walks step back.", **_BIAS)
+    q: float = option(1.0, "In-out parameter; lower makes walks move outwards.", **_BIAS)
+    walks: int = option(10, "Walks from each node, before NC-LID adjusts it.", low=1, high=10_000)
+    length: int = option(80, "Nodes in a walk, before NC-LID adjusts it.", low=2, high=10_000)
+    rules: str = option(
+        "paper", "The elastic rules: as printed, or as in the authors' program.", choices=("paper", "graspe")
+    )
+    window: int = option(5, "The widest skip-gram window.", low=1, high=1000)
+    negatives: int = option(5, "Negative samples for each pair.", low=1, high=100)
+    epochs: int = option(5, "Passes over the walks.", low=1, high=10_000)
+    rate: float = option(0.025, "The first learning rate.", low=1e-6, high=1)
+    seed: int = option(0, "The seed of everything random.", low=0, high=2**32 - 1)
+    trainer: str = option("native", "Our repeatable kernel, or gensim.", choices=("native", "gensim"))
+    shards: int = option(
+        0, "The most threads that training can use; 0 suits this machine's cores.", low=0, high=64
+    )
+    refine: bool = option(False, "Fit distances to the links after training.")
+
+    @property
+    def elastic(self) -> bool:
+        """Whether the method needs NC-LID."""
+        return self.method != "node2vec"
+
+
+@dataclass(frozen=True)
+class Grid(Settings):
+    """The values that tuning tries. The defaults are the paper's."""
+
+    p: tuple[float, ...] = option(_GRID, "Return parameters to try.", **_BIAS)
+    q: tuple[float, ...] = option(_GRID, "In-out parameters to try.", **_BIAS)
+    dim: tuple[int, ...] = option((10, 25, 50, 100, 200), "Dimensions to try.", low=1, high=MAX_DIM)
+    by: str = option(
+        "f1", "Reconstruction F1, or held-out AUC (always, with --refine).", choices=("f1", "auc")
+    )

@@ -1,0 +1,97 @@
+"""The repeatable skip-gram trainer: the vocabulary, and the order in which blocks run."""
+
+import os
+from functools import partial
+
+import numpy as np
+
+from ..kernels.simd import cells, new_table
+from ..runtime import Runtime
+from .plan import Plan
+from .sampler import batches, sample_walks
+from .settings import WalkSettings
+from .skipgram_kernel import Sentences, Vocabulary, make_sentences, train_block
+
+SUBSAMPLING = 1e-3
+NOISE_POWER = 0.75
+LAST_RATE = 1e-4
+#: How many single negative samples one weighted draw stands for, on average.
+_DRAW_WEIGHT = 8
+#: The share of each node's walks from which its frequency is estimated.
+_COUNTED = 0.2
+
+
+def shard_count(plan: Plan, settings: WalkSettings) -> int:
+    """The number of shards. It may follow the machine's cores, but never the job's threads."""
+    return settings.shards or max(2, min(16, os.cpu_count() or 1, plan.steps // 500_000))
+
+
+def _frequencies(plan: Plan, runtime: Runtime) -> np.ndarray:
+    starts, numbers = plan.starts(_COUNTED)
+    counts = np.zeros(len(plan.walks))
+
+    def count(some: slice) -> np.ndarray:
+        return np.bincount(sample_walks(plan, starts[some], numbers[some]).nodes, minlength=len(counts))
+
+    for part in runtime.map(count, batches(plan, starts, max(1 << 16, 2 * len(counts)))):
+        counts += part
+    return counts / counts.sum()
+
+
+def _vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> Vocabulary:
+    """word2vec's subsampling and noise distribution, split into shards of about equal work."""
+    random = np.random.default_rng([settings.seed, 1])
+    rarity = SUBSAMPLING / np.maximum(frequencies, 1e-300)
+    shard = np.empty(len(frequencies), np.uint8)
+    there_and_back = np.concatenate([np.arange(shards), np.arange(shards)[::-1]])
+    shard[np.argsort(-frequencies, kind="stable")] = np.resize(there_and_back, len(shard))
+    mass = frequencies**NOISE_POWER
+    share = np.bincount(shard, mass, shards) / mass.sum()
+    size = 1 << max(12, (8 * len(shard) // shards).bit_length())
+    noise = np.zeros((shards, size), np.uint32)
+    for index in np.flatnonzero(share):
+        nodes = np.flatnonzero(shard == index)
+        running = np.cumsum(mass[nodes])
+        noise[index] = random.permutation(
+            nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])]
+        )
+    wanted = settings.negatives * (settings.window + 1) / _DRAW_WEIGHT
+    draws = np.where(share > 0, np.maximum(1, np.rint(share * wanted)), 0).astype(np.int64)
+    keep = np.minimum(1, np.sqrt(rarity) + rarity).astype(np.float32)
+    return Vocabulary(shard, keep, noise, draws, settings.negatives * share / np.maximum(1, draws))
+
+
+def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.ndarray:
+    """The input vectors after ``epochs`` passes. Walks are sampled afresh, a batch at a time."""
+    size, shards = len(plan.walks), shard_count(plan, settings)
+    words = _vocabulary(_frequencies(plan, runtime), shards, settings)
+    random = np.random.default_rng([settings.seed, 2])
+    inputs, outputs = new_table(size, settings.dim), new_table(size, settings.dim)
+    vectors = cells(inputs)[:, : settings.dim]
+    vectors[:] = random.random(vectors.shape, np.float32)
+    vectors -= 0.5
+    vectors *= 2 / settings.dim
+    starts, numbers = plan.starts()
+    steps = min(1 << 19, plan.steps * settings.epochs // 32) // shards
+    parts = list(batches(plan, starts, steps)) * settings.epochs
+
+    def write(number: int) -> Sentences:
+        walks = sample_walks(plan, starts[parts[number]], numbers[parts[number]])
+        return make_sentences(walks, words, settings.window, settings.seed, number)
+
+    def learn(texts: list[Sentences], rate: float, block: tuple[int, int, int]) -> None:
+        for index, text in enumerate(texts):
+            place = block[2] + index * (words.noise.shape[1] // shards)
+            train_block(inputs, outputs, words, text, (block[0], block[1], place), rate)
+
+    rounds = range(0, len(parts), shards)
+    for first in runtime.track("Training", rounds, len(rounds)):
+        texts = list(runtime.map(write, range(first, min(first + shards, len(parts)))))
+        rate = settings.rate + (min(LAST_RATE, settings.rate) - settings.rate) * (first + shards / 2) / len(
+            parts
+        )
+        for turn in random.permutation(shards).tolist():
+            places = random.integers(words.noise.shape[1], size=shards).tolist()
+            blocks = [(mine, (mine + turn) % shards, places[mine]) for mine in range(shards)]
+            list(runtime.map(partial(learn, texts, max(rate, 0.0)), blocks))
+    return np.ascontiguousarray(vectors)
