@@ -37,10 +37,9 @@ def centralities(graph: Graph, runtime: Runtime, seed: int = 0, sources: int | N
     >>> centralities(path, Runtime()).nodes["betweenness"].tolist()
     [0.0, 1.0, 0.0]
     """
-    component = components(graph)
     core = igraph.Graph(graph.size, np.column_stack(graph.pairs[:2])).coreness()
-    eigenvector, converged = eigenvector_centrality(graph, component, runtime)
-    paths = path_centralities(graph, component, runtime, seed, sources)
+    eigenvector, converged = eigenvector_centrality(graph, runtime)
+    paths = path_centralities(graph, components(graph), runtime, seed, sources)
     columns = {
         "degree": graph.degrees,
         "core": np.array(core, np.int64),

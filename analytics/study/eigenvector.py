@@ -1,7 +1,7 @@
 """Eigenvector centrality by power iteration.
 
-A Krylov solver takes fewer steps, but it leaves rounding noise of either sign where the centrality is
-tiny, and a rank correlation would rank that noise. Power iteration only adds positive numbers.
+igraph's solver takes fewer steps, but it starts at random and leaves rounding noise where the centrality
+is tiny, which a rank correlation would rank. Power iteration repeats, and only adds positive numbers.
 """
 
 import numpy as np
@@ -13,10 +13,12 @@ MOST_STEPS = 2_000
 TOLERANCE = 1e-10
 
 
-def eigenvector_centrality(graph: Graph, component: np.ndarray, runtime: Runtime) -> tuple[np.ndarray, bool]:
+def eigenvector_centrality(graph: Graph, runtime: Runtime) -> tuple[np.ndarray, bool]:
     """The leading eigenvector of the adjacency matrix, with a maximum of 1, and whether it converged.
 
-    It is zero outside the component with the largest eigenvalue; components that tie all keep theirs.
+    Outside the component with the largest eigenvalue the values vanish, the sparser the component the
+    faster. They are not rounded to zero: the NC-LID paper's correlations rank them too, which matters on
+    a graph with no giant component (0.80 against 0.68 on its CITESEER).
     """
     if not graph.degrees.any():
         return np.zeros(graph.size), True
@@ -27,13 +29,8 @@ def eigenvector_centrality(graph: Graph, component: np.ndarray, runtime: Runtime
         # Adding the vector shifts every eigenvalue by one, so a bipartite graph does not oscillate.
         previous, vector = vector, adjacency @ vector + vector
         vector /= vector.max()
-        vector[vector < 1e-100] = 0  # Arithmetic on subnormal numbers is slow.
+        vector[vector < 1e-300] = 0  # Arithmetic on subnormal numbers is slow.
         if converged := bool(np.abs(vector - previous).max() < TOLERANCE):
             break
     runtime.progress.update("Eigenvector centrality", MOST_STEPS, MOST_STEPS)
-
-    squares = np.bincount(component, vector * vector)
-    eigenvalues = np.bincount(component, vector * (adjacency @ vector)) / np.where(squares, squares, 1)
-    leading = eigenvalues >= eigenvalues.max() * (1 - TOLERANCE)
-    vector[~leading[component]] = 0
-    return vector / vector.max(), converged
+    return vector, converged

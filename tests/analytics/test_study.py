@@ -59,9 +59,10 @@ def test_centralities_match_networkx(network, monkeypatch):
     assert np.allclose(nodes["eigenvector"], leading / leading.max(), atol=1e-6)
 
 
-def test_eigenvector_is_exactly_zero_outside_the_leading_component():
-    nodes = centralities(as_graph(NETWORKS["dense part is small"]), Runtime()).nodes
-    assert nodes["eigenvector"].tolist() == [0] * 30 + [1] * 4
+def test_eigenvector_vanishes_outside_the_leading_component_in_order_of_eigenvalue():
+    cliques = nx.disjoint_union_all(nx.complete_graph(size) for size in (1, 2, 3, 4))
+    lone, pair, triangle, leading = centralities(as_graph(cliques), Runtime()).nodes["eigenvector"].unique()
+    assert 0 <= lone < pair < triangle < 1e-9 and leading == 1
 
 
 def test_direction_and_weights_are_ignored():
