@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_array
 from scipy import sparse
 
 from ...analytics.graph import Links
@@ -32,17 +31,13 @@ class GraphData:
 
     def digest(self) -> str:
         """A hash of the content, whatever the order of the input's rows."""
-        names = sorted(self.columns)
-        types = [str(self.columns[name].dtype) for name in names]
-        outline = [self.directed, self.keys.dtype.kind, names, types, self.feature_names]
-        arrays = [hash_array(self.keys, categorize=False), *self.links]
-        arrays += [self.columns[name].isna().to_numpy() for name in names]
-        arrays += [hash_array(self.columns[name].dropna().to_numpy()) for name in names]
+        digest = hashlib.sha256(json.dumps([self.directed, self.feature_names, self.keys.tolist()]).encode())
+        for name in sorted(self.columns):
+            values = self.columns[name].to_numpy(object, na_value=None).tolist()
+            digest.update(json.dumps([name, values]).encode())
+        arrays = list(self.links)
         if self.features is not None:
             arrays += [self.features.indptr, self.features.indices, self.features.data]
-        digest = hashlib.sha256(json.dumps(outline).encode())
         for array in arrays:
-            digest.update(
-                b"-" if array is None else hashlib.sha256(np.ascontiguousarray(array).data).digest()
-            )
+            digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()

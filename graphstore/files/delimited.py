@@ -49,7 +49,7 @@ def parse(text: str, origin: str, separator: str | None = None) -> Table:
     records = _records(stream, separator, origin, len(comments) + 1)
     head = list(islice(records, HEAD_ROWS))
     parts = [_part(head)]
-    if head and (rest := _parse_regular(content, stream.tell(), separator, len(head[-1][1]))):
+    if head and (rest := _parse_regular(content, stream.tell(), separator, len(head[-1][1]), origin)):
         parts.append(rest)
     else:
         parts.extend(map(_part, iter(lambda: list(islice(records, _BATCH_ROWS)), [])))
@@ -124,7 +124,7 @@ def _part(records: list[tuple[int, list[str]]]) -> Part:
     return Part([pa.chunked_array([cells], pa.string()) for cells in columns], lines)
 
 
-def _parse_regular(content: bytes, start: int, separator: str, width: int) -> Part | None:
+def _parse_regular(content: bytes, start: int, separator: str, width: int, origin: str) -> Part | None:
     """The rows from byte ``start`` on, if each is one line of ``width`` cells without padded quotes."""
     irregular = [b"\n ", b"  "] if separator == " " else [separator.encode() + b' "', b'  "', b'\n "']
     if start == len(content) or any(content.find(mark, start - 1) >= 0 for mark in irregular):
@@ -141,10 +141,12 @@ def _parse_regular(content: bytes, start: int, separator: str, width: int) -> Pa
         )
     except pa.ArrowInvalid:
         return None
-    last_line = content[content.rfind(b"\n", 0, -1) :]
-    if last_line.count(b'"') % 2 or len(table) != content.count(b"\n", start, -1) + 1:
+    if len(table) != content.count(b"\n", start, -1) + 1:
         return None
-    return Part(table.columns, np.arange(len(table)) + content.count(b"\n", 0, start) + 1)
+    lines = np.arange(len(table)) + content.count(b"\n", 0, start) + 1
+    # A quote left open on any other line would have joined two lines. On the last, pyarrow lets it pass.
+    next(_records(io.BytesIO(content[content.rfind(b"\n", 0, -1) + 1 :]), separator, origin, lines[-1]), None)
+    return Part(table.columns, lines)
 
 
 def _joined(parts: list[Part], column: int) -> Column:

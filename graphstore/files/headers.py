@@ -43,13 +43,12 @@ def with_node_header(table: Table, known: Column, notes: list[str]) -> Table:
     rows = table.head()
     for row, cells in enumerate(rows):
         named = find_word(cells, KEY_WORDS)
-        if (named is None or row) and (
-            _is_number(cells[0]) or count_known(table.columns[0][row : row + 1], known)
-        ):
+        like_data = _is_number(cells[0]) or count_known(table.columns[0][row : row + 1], known)
+        if named is not None and (not like_data or (not row and count_known(table.columns[named], known))):
+            return _below(table, row, notes)
+        if like_data:
             rows = rows[:row]
             break
-        if named is not None:
-            return _below(table, row, notes)
     if not rows:
         return _unnamed(table)
     row = _first_full(rows)
@@ -172,6 +171,8 @@ def _below(table: Table, row: int, notes: list[str]) -> Table:
     if row:
         notes.append(f"{table.place(row)} is the header; what stands above it was skipped.")
     ruled = row + 1 < len(rows) and re.fullmatch(r"[-–—]+", "".join(rows[row + 1])) and _width(names) > 1
+    if ruled:
+        notes.append(f"{table.place(row + 1)} has only dashes, and was skipped.")
     body = replace(table.select(slice(row + (2 if ruled else 1), None)), names=names)
     repeats = _equal_rows(body, names)
     if repeats.any():

@@ -6,7 +6,7 @@ import pyarrow as pa
 from ...analytics.errors import LidgraphError
 from .arrow import Column, as_text, is_text, mask, matches, pc
 from .table import Table, shown
-from .values import INTEGER, plain_integers
+from .values import INTEGER, NUMBER, plain_integers
 
 #: Neo4j cannot index a key of much more than 8,000 bytes.
 MAX_ID_BYTES = 4_000
@@ -26,26 +26,29 @@ def read_ids(table: Table, column: int, key_type: str | None) -> Column:
     """A column of ids: int64 if each is a plain integer, and otherwise text."""
     cells = table.columns[column]
     table.refuse(mask(cells.is_null()), column, "where a node's id is needed. Fill it in or remove the row.")
+    if pa.types.is_floating(cells.type):
+        floats = cells.to_numpy()
+        inexact = np.abs(floats) > 2 ** (np.finfo(floats.dtype).nmant + 1)
+        table.refuse(inexact, column, "a float too large to be an exact id. Give ids as integers or text.")
     if (integers := plain_integers(cells)) is not None:
         return integers
-    if pa.types.is_floating(cells.type):
-        inexact = np.abs(cells.to_numpy()) > 2 ** (np.finfo(cells.to_numpy().dtype).nmant + 1)
-        table.refuse(
-            inexact, column, "a float too large to be an exact id. Give the ids as integers or text."
-        )
     cells = as_text(cells)
     if key_type == "integer":
-        fits = [
-            plain and -(2**63) <= int(cell[:21]) < 2**63
-            for plain, cell in zip(matches(cells, INTEGER), cells.to_pylist(), strict=True)
-        ]
         problem = (
             "but this graph's ids are 64-bit integers. Correct it, or load all files anew with --replace."
         )
-        table.refuse(~np.array(fits), column, problem)
+        table.refuse(~_fit_integers(cells), column, problem)
     too_long = mask(pc.greater(pc.binary_length(cells), MAX_ID_BYTES))
     table.refuse(too_long, column, f"but an id may have {MAX_ID_BYTES:,} bytes at most. Shorten it.")
     return cells
+
+
+def _fit_integers(ids: Column) -> np.ndarray:
+    """Which of the text ids are plain integers of 64 bits."""
+    fit = matches(ids, INTEGER).copy()
+    long = fit & mask(pc.greater(pc.binary_length(ids), 18))
+    fit[long] = [-(2**63) <= int(digits[:21]) < 2**63 for digits in ids.filter(long).to_pylist()]
+    return fit
 
 
 def concatenate(parts: list[Column], text: bool = False) -> Column:
@@ -76,15 +79,15 @@ def count_known(cells: Column, known: Column) -> int:
 
 
 def remarks(keys: np.ndarray) -> list[str]:
-    """Notes on text ids that look like a slip: a few among integers, or two spellings of one."""
+    """Notes on text ids that look like a slip: numbers that are not all integers, or two spellings of one."""
     if keys.dtype != object:
         return []
     ids = pa.chunked_array([keys], pa.string())
     notes = []
-    odd = keys[~matches(ids, INTEGER)]
-    if 0 < 2 * len(odd) <= len(keys):
+    odd = keys[~_fit_integers(ids)]
+    if len(odd) and 2 * matches(ids, NUMBER).sum() >= len(keys):
         notes.append(f"Ids are kept as text, because some, such as {shown(odd[0])}, are not plain integers.")
-    plain = pc.replace_substring_regex(pc.utf8_normalize(ids, "NFKC"), r"^(-?[0-9]+)\.0+$", r"\1")
+    plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(ids, "NFKC")), r"\.0*$", "")
     repeats = plain.to_pandas().duplicated().to_numpy()
     if repeats.any():
         first, second = keys[mask(pc.equal(plain, plain[int(repeats.argmax())]))][:2]

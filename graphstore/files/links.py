@@ -49,6 +49,8 @@ def table_links(table: Table, options: ReadOptions, key_type: str | None, notes:
     if weight is None and konect and _KONECT_WEIGHTED.fullmatch(konect[2]) and not options.unweighted:
         weight = 2 if len(names) > 2 and table.columns[2].null_count < len(table) else None
     source, target = _end_columns(table, options, weight, notes)
+    if not any(names) and table.typed_in and sum(map(bool, table.head()[0])) == 1:
+        raise table.error(0, "this is a title, or a link with one end. Remove it, or fill in the other id.")
     if konect and konect[1] == "bip":
         table = _with_sides(table, source, target, notes)
     sources, targets = read_ids(table, source, key_type), read_ids(table, target, key_type)

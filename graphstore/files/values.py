@@ -43,9 +43,9 @@ def numbers(column: Column, decimal_comma: bool = True) -> np.ndarray:
 
 
 def _has_decimal_commas(column: Column) -> bool:
-    """Whether some comma cannot be one between thousands, and no cell has a point."""
+    """Whether some comma cannot be one between thousands, and no other cell has a point."""
     commas = column.filter(pc.match_substring(column, ","))
-    return not matches(commas, _THOUSANDS).all() and not mask(pc.match_substring(column, ".")).any()
+    return not matches(commas, _THOUSANDS).all() and not matches(column, r"[^,]*\.[^,]*").any()
 
 
 def finite_numbers(table: Table, column: int, cure: str) -> np.ndarray:
