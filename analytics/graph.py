@@ -138,6 +138,10 @@ class Graph:
         """The same nodes without the links that the mask ``hidden`` picks from `links`."""
         return Graph(self.size, self.links.select(~hidden), self.directed, self.weight_scale)
 
+    def unweighted(self) -> "Graph":
+        """The same graph with every link counting 1."""
+        return self if self.links.weights is None else Graph(self.size, Links(*self.links[:2]), self.directed)
+
     def require_links(self) -> None:
         """Refuse a graph that there is nothing to learn from."""
         if not len(self.links.sources):

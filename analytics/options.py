@@ -32,6 +32,8 @@ class Rule:
             return tuple(self.check(name, default[0], item) for item in values)
         if isinstance(default, bool):
             allowed, fits = "true or false", isinstance(value, bool)
+        elif isinstance(default, str) and not self.choices:
+            allowed, fits = "text", isinstance(value, str)
         elif isinstance(default, str):
             allowed, fits = "one of " + ", ".join(self.choices), value in self.choices
         else:

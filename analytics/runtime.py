@@ -25,9 +25,6 @@ class Progress:
     def update(self, task: str, done: float, total: float, detail: str = "") -> None:
         """``done`` of ``total`` units of ``task`` are finished."""
 
-    def note(self, message: str) -> None:
-        """Something that the user should know before the job ends."""
-
 
 class Runtime:
     """Threads, an optional Dask cluster, progress and timings for one job.
@@ -53,8 +50,10 @@ class Runtime:
     def phase(self, name: str) -> Iterator[None]:
         """Add the time spent inside to ``seconds[name]``."""
         start = time.perf_counter()
-        yield
-        self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - start
+        try:
+            yield
+        finally:
+            self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - start
 
     def track(self, task: str, items: Iterable[T], total: int) -> Iterator[T]:
         """Pass ``items`` through, reporting each as one of ``total`` steps."""

@@ -35,9 +35,7 @@ def make_figures(nodes, names):
     nodes = nodes[:50]
     path = Graph.from_links(len(nodes), Links(np.arange(len(nodes) - 1), np.arange(1, len(nodes))))
     f1 = {name: nodes[f"{name}_f1"].to_numpy() for name in names if f"{name}_f1" in nodes}
-    return study_graph(
-        path, nodes["nc_lid"].to_numpy(), nodes["nc_size"].to_numpy(), f1, {}, Runtime()
-    ).figures
+    return study_graph(path, nodes["nc_lid"].to_numpy(), nodes["nc_size"].to_numpy(), f1, {}, Runtime()).figures
 
 
 def report(nodes, names=("plain",), title="Papers", notes=()):

@@ -1,11 +1,10 @@
 """The best pairs among many vectors, exactly, in memory linear in the number asked for."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from ..blas import one_blas_thread
 from ..kernels.simd import LANES
 from ..runtime import Runtime
 from .pair_layout import Layout, cells_within_reach, lay_out
@@ -33,11 +32,6 @@ class Pairs(NamedTuple):
     def worst(self) -> tuple[float, int]:
         score = self.scores.max()
         return float(score), int(self.codes[self.scores == score].max())
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def closest_pairs(
@@ -70,8 +64,7 @@ def closest_pairs(
                 return found.best(count)
             share *= 2
 
-    # Our own threads do the parallel work, and one BLAS thread rounds the same way every time.
-    with _libraries().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         return search(np.random.default_rng(0).permutation(nodes), count, task)
 
 

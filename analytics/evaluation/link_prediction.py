@@ -152,9 +152,7 @@ def predict_links(embedding: Embedding, split: Split, seed: int) -> dict[str, An
     return figures
 
 
-def _aucs(
-    embedding: Embedding, positives: Links, negatives: Links, rng: np.random.Generator
-) -> dict[str, float]:
+def _aucs(embedding: Embedding, positives: Links, negatives: Links, rng: np.random.Generator) -> dict[str, float]:
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import PredefinedSplit, cross_val_score
     from sklearn.pipeline import make_pipeline

@@ -48,9 +48,7 @@ def _principal(points: np.ndarray, reach: float, random: np.random.Generator) ->
     return points @ axes[:, : np.argmin(cycles) + 1]
 
 
-def _cells(
-    points: np.ndarray, random: np.random.Generator, runtime: Runtime
-) -> tuple[np.ndarray, np.ndarray]:
+def _cells(points: np.ndarray, random: np.random.Generator, runtime: Runtime) -> tuple[np.ndarray, np.ndarray]:
     """Rough k-means centres, and the nearest one to each point."""
     count = max(1, min(len(points) // _CELL_SIZE, int(len(points) ** 0.5)))
     sample = points[random.permutation(len(points))[: 32 * count]]

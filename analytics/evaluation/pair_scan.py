@@ -58,11 +58,7 @@ def _settle(scan: Scan, slot: int, panel: int, passed: int, found: tuple, count:
     scores, codes = found
     for lane in range(LANES):
         other = panel * LANES + lane
-        if (
-            passed >> lane & 1
-            and scan.nodes[other] >= 0
-            and (other != slot if scan.ordered else other > slot)
-        ):
+        if passed >> lane & 1 and scan.nodes[other] >= 0 and (other != slot if scan.ordered else other > slot):
             u, v = np.int64(scan.nodes[slot]), np.int64(scan.nodes[other])
             if not scan.ordered:
                 u, v = min(u, v), max(u, v)

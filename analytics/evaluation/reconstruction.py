@@ -47,9 +47,7 @@ def _harmonic(first: Any, second: Any) -> Any:
     return 2 * first * second / np.maximum(first + second, 1e-300)
 
 
-def reconstruct(
-    graph: Graph, embedding: Embedding, runtime: Runtime, ks: Sequence[int] = ()
-) -> Reconstruction:
+def reconstruct(graph: Graph, embedding: Embedding, runtime: Runtime, ks: Sequence[int] = ()) -> Reconstruction:
     """Score an embedding on the graph of the nodes that have a vector.
 
     Pairs rank by distance against the undirected projection. A direction-aware embedding ranks

@@ -46,9 +46,7 @@ def in_row(indptr: np.ndarray, indices: np.ndarray, row: int, value: int) -> boo
 
 
 @kernel
-def _in_rows(
-    indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, values: np.ndarray, found: np.ndarray
-) -> None:
+def _in_rows(indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, values: np.ndarray, found: np.ndarray) -> None:
     for i in range(len(rows)):
         found[i] = indptr[rows[i]] < indptr[rows[i] + 1] and in_row(indptr, indices, rows[i], values[i])
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,12 @@ class Communities(NamedTuple):
         """The members of the ``seed``-th set, in rising order."""
         row = self.which[seed]
         return self.members[self.indptr[row] : self.indptr[row + 1]]
+
+    def named(self, names: np.ndarray, most: float = np.inf) -> np.ndarray:
+        """For each seed, the array of its members' ``names``, or None if there are more than ``most``."""
+        spans = pairwise(self.indptr.tolist())
+        rows = (names[self.members[start:end]] if end - start <= most else None for start, end in spans)
+        return np.fromiter(rows, object, len(self.indptr) - 1)[self.which]
 
     def hold(self, seeds: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """For each i, whether ``nodes[i]`` is in the ``seeds[i]``-th set."""

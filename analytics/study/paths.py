@@ -66,9 +66,7 @@ def path_centralities(
     return PathCentralities(closeness, between / pairs, limit if np.any(searched > limit) else None)
 
 
-def _components(
-    graph: Graph, component: np.ndarray, wanted: np.ndarray
-) -> Iterator[tuple[np.ndarray, igraph.Graph]]:
+def _components(graph: Graph, component: np.ndarray, wanted: np.ndarray) -> Iterator[tuple[np.ndarray, igraph.Graph]]:
     """The members of each wanted component, and the component as a graph numbered in their order."""
     nodes, node_starts = _group(component)
     position = np.empty(graph.size, np.int64)

@@ -124,9 +124,7 @@ def _walk(plan: Plan, starts: np.ndarray, numbers: np.ndarray, walks: Walks, scr
                     state, along = uniform(states[lane])
                     link = _by_weight(plan, start, stop, along * (stop - start))
                 else:
-                    state, link = _next_link(
-                        plan, np.int64(walks.nodes[place - 2]), links[lane], states[lane]
-                    )
+                    state, link = _next_link(plan, np.int64(walks.nodes[place - 2]), links[lane], states[lane])
                 states[lane], links[lane], walks.nodes[place] = state, link, plan.indices[link]
 
 

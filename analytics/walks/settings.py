@@ -28,9 +28,7 @@ class WalkSettings(Settings):
     rate: float = option(0.025, "The first learning rate.", low=1e-6, high=1)
     seed: int = option(0, "The seed of everything random.", low=0, high=2**32 - 1)
     trainer: str = option("native", "Our repeatable kernel, or gensim.", choices=("native", "gensim"))
-    shards: int = option(
-        0, "The most threads that training can use; 0 suits this machine's cores.", low=0, high=64
-    )
+    shards: int = option(0, "The most threads that training can use; 0 suits this machine's cores.", low=0, high=64)
     refine: bool = option(False, "Fit distances to the links after training.")
 
     @property
@@ -46,6 +44,4 @@ class Grid(Settings):
     p: tuple[float, ...] = option(_GRID, "Return parameters to try.", **_BIAS)
     q: tuple[float, ...] = option(_GRID, "In-out parameters to try.", **_BIAS)
     dim: tuple[int, ...] = option((10, 25, 50, 100, 200), "Dimensions to try.", low=1, high=MAX_DIM)
-    by: str = option(
-        "f1", "Reconstruction F1, or held-out AUC (always, with --refine).", choices=("f1", "auc")
-    )
+    by: str = option("f1", "Reconstruction F1, or held-out AUC (always, with --refine).", choices=("f1", "auc"))

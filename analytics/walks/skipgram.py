@@ -52,9 +52,7 @@ def _vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) ->
     for index in np.flatnonzero(share):
         nodes = np.flatnonzero(shard == index)
         running = np.cumsum(mass[nodes])
-        noise[index] = random.permutation(
-            nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])]
-        )
+        noise[index] = random.permutation(nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])])
     wanted = settings.negatives * (settings.window + 1) / _DRAW_WEIGHT
     draws = np.where(share > 0, np.maximum(1, np.rint(share * wanted)), 0).astype(np.int64)
     keep = np.minimum(1, np.sqrt(rarity) + rarity).astype(np.float32)
@@ -87,9 +85,7 @@ def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.n
     rounds = range(0, len(parts), shards)
     for first in runtime.track("Training", rounds, len(rounds)):
         texts = list(runtime.map(write, range(first, min(first + shards, len(parts)))))
-        rate = settings.rate + (min(LAST_RATE, settings.rate) - settings.rate) * (first + shards / 2) / len(
-            parts
-        )
+        rate = settings.rate + (min(LAST_RATE, settings.rate) - settings.rate) * (first + shards / 2) / len(parts)
         for turn in random.permutation(shards).tolist():
             places = random.integers(words.noise.shape[1], size=shards).tolist()
             blocks = [(mine, (mine + turn) % shards, places[mine]) for mine in range(shards)]

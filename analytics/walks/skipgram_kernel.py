@@ -15,9 +15,7 @@ from ..kernels.simd import dot, load, prefetch, store, zero_row
 from .sampler import Walks
 
 _LIMIT, _RESOLUTION = 8, 64
-_SIGMOID = (1 / (1 + np.exp(-np.arange(-_LIMIT, _LIMIT + 1, 1 / _RESOLUTION) - 0.5 / _RESOLUTION))).astype(
-    np.float32
-)
+_SIGMOID = (1 / (1 + np.exp(-np.arange(-_LIMIT, _LIMIT + 1, 1 / _RESOLUTION) - 0.5 / _RESOLUTION))).astype(np.float32)
 _AHEAD = 6
 
 

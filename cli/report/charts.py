@@ -24,9 +24,7 @@ def chart_data(nodes: pd.DataFrame, figures: dict[str, Any], embeddings: list[st
     return {
         "lid": _histogram(lid),
         "sizes": figures["community_sizes"]["ccd"],
-        "classes": [name for name, _ in classes.most_common(NAMED_CLASSES + 1) if name is not None][
-            :NAMED_CLASSES
-        ],
+        "classes": [name for name, _ in classes.most_common(NAMED_CLASSES + 1) if name is not None][:NAMED_CLASSES],
         "embeddings": [
             {
                 "name": name,

@@ -9,9 +9,7 @@ from . import tables
 from .columns import has_base_f1
 from .markup import Html, join, tag
 
-BEFORE_REFINEMENT = (
-    " This is the F1 before refinement, the better sign of a hard node: after it nearly every F1 is 1."
-)
+BEFORE_REFINEMENT = " This is the F1 before refinement, the better sign of a hard node: after it nearly every F1 is 1."
 
 
 def embedding_map() -> Html:
@@ -111,9 +109,7 @@ def worst_nodes(nodes: pd.DataFrame, names: list[str]) -> Html:
     text = "The nodes with the lowest F1 and, among equals, the highest NC-LID: trust their vectors least."
     return _section(
         "Worst nodes",
-        _for_each(
-            names, lambda name: join([tables.worst_table(nodes, name), _f1_reading(text, nodes, name)])
-        ),
+        _for_each(names, lambda name: join([tables.worst_table(nodes, name), _f1_reading(text, nodes, name)])),
     )
 
 

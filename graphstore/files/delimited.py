@@ -71,9 +71,7 @@ def _leading_comments(lines: list[str]) -> list[str]:
     first = next((line for line in lines if line.strip() and line[0] not in "#%"), "")
     numeric = re.match(r"\s*\d+[\s,;|]+\d", first)
     return list(
-        takewhile(
-            lambda line: not line.strip() or _COMMENT.match(line) or (numeric and line[0] in "#%"), lines
-        )
+        takewhile(lambda line: not line.strip() or _COMMENT.match(line) or (numeric and line[0] in "#%"), lines)
     )
 
 

@@ -43,9 +43,7 @@ def check_target(path: str | os.PathLike[str], overwrite: bool) -> str:
     path = Path(path).expanduser()
     form = next((form for suffix, form in _FORMAT_OF.items() if path.name.lower().endswith(suffix)), None)
     if form is None:
-        raise LidgraphError(
-            f"The name {path} does not tell a format. End it in one of {', '.join(_FORMAT_OF)}."
-        )
+        raise LidgraphError(f"The name {path} does not tell a format. End it in one of {', '.join(_FORMAT_OF)}.")
     if not path.parent.is_dir():
         raise LidgraphError(f"There is no folder {path.parent}. Create it, or choose another.")
     if path.is_dir():
@@ -162,9 +160,7 @@ def _write_sqlite(path: Path, columns: Named, vectors: dict[str, np.ndarray]) ->
     fits = len(columns) + sum(rows.shape[1] for rows in vectors.values()) <= SQLITE_COLUMNS
     columns = columns + (_as_columns(vectors) if fits else _as_lists(vectors))
     if len(columns) > SQLITE_COLUMNS:
-        raise LidgraphError(
-            f"SQLite holds {SQLITE_COLUMNS:,} columns, not {len(columns):,}. Export to Parquet."
-        )
+        raise LidgraphError(f"SQLite holds {SQLITE_COLUMNS:,} columns, not {len(columns):,}. Export to Parquet.")
     table = _table([(name, flat_column(cells)) for name, cells in columns], fold=str.lower)
     fields = ", ".join(
         '"{}" {}'.format(name.replace('"', '""'), _sqlite_type(cells))

@@ -52,9 +52,7 @@ def with_node_header(table: Table, known: Column, notes: list[str]) -> Table:
     if not rows:
         return _unnamed(table)
     row = _first_full(rows)
-    notes.append(
-        f"{table.place(row)} was read as the header. If it is a node, add a header with 'id' above it."
-    )
+    notes.append(f"{table.place(row)} was read as the header. If it is a node, add a header with 'id' above it.")
     return _below(table, row, notes)
 
 
@@ -118,9 +116,7 @@ def _numbered_names(rows: list[list[str]], ends: list[int]) -> bool:
     """Whether the first row is like ``node1,node2``, above ids that have no digits."""
     first, second = (rows[0][end] for end in ends)
     numbered = first.endswith("1") and second == first[:-1] + "2"
-    return (
-        numbered and len(rows) > 1 and not any(re.search(r"\d", row[end]) for row in rows[1:] for end in ends)
-    )
+    return numbered and len(rows) > 1 and not any(re.search(r"\d", row[end]) for row in rows[1:] for end in ends)
 
 
 def _is_number(cell: str) -> bool:
@@ -147,9 +143,7 @@ def _first_full(rows: list[list[str]]) -> int:
 
 def _ambiguous(table: Table, row: int, cells: list[str]) -> LidgraphError:
     content = shown(", ".join(filter(None, cells)))
-    return table.error(
-        row, f"{content} could be the header or a link. Say which with --header or --no-header."
-    )
+    return table.error(row, f"{content} could be the header or a link. Say which with --header or --no-header.")
 
 
 def _equal_rows(table: Table, cells: list[str]) -> np.ndarray:
@@ -183,7 +177,5 @@ def _below(table: Table, row: int, notes: list[str]) -> Table:
         last = max(column for column, name in enumerate(names) if name)
         for column in range(last + 1, len(names)):
             cure = "Name that column, or put quotes around cells that contain the separator."
-            body.refuse(
-                mask(body.columns[column].is_valid()), column, f"beyond the header's last name. {cure}"
-            )
+            body.refuse(mask(body.columns[column].is_valid()), column, f"beyond the header's last name. {cure}")
     return body

@@ -17,9 +17,7 @@ MAX_NODES = 2**31 - 1
 def require_size(origin: object, nodes: int) -> None:
     """Refuse a graph with more nodes than can be numbered."""
     if nodes > MAX_NODES:
-        raise LidgraphError(
-            f"{origin} has {nodes:,} nodes, and the limit is {MAX_NODES:,}. Load a part of it."
-        )
+        raise LidgraphError(f"{origin} has {nodes:,} nodes, and the limit is {MAX_NODES:,}. Load a part of it.")
 
 
 def read_ids(table: Table, column: int, key_type: str | None) -> Column:
@@ -34,9 +32,7 @@ def read_ids(table: Table, column: int, key_type: str | None) -> Column:
         return integers
     cells = as_text(cells)
     if key_type == "integer":
-        problem = (
-            "but this graph's ids are 64-bit integers. Correct it, or load all files anew with --replace."
-        )
+        problem = "but this graph's ids are 64-bit integers. Correct it, or load all files anew with --replace."
         table.refuse(~_fit_integers(cells), column, problem)
     too_long = mask(pc.greater(pc.binary_length(cells), MAX_ID_BYTES))
     table.refuse(too_long, column, f"but an id may have {MAX_ID_BYTES:,} bytes at most. Shorten it.")
@@ -65,9 +61,7 @@ def number_ids(parts: list[Column], text: bool = False) -> tuple[np.ndarray, lis
     order = pc.sort_indices(distinct).to_numpy()
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    positions = np.split(
-        ranks[encoded.indices.to_numpy()], np.cumsum([len(part) for part in parts[:-1]], dtype=int)
-    )
+    positions = np.split(ranks[encoded.indices.to_numpy()], np.cumsum([len(part) for part in parts[:-1]], dtype=int))
     return np.array(distinct.take(order).to_numpy(zero_copy_only=False)), positions
 
 

@@ -86,9 +86,7 @@ def note_unused(table: Table, used: set[int | None], notes: list[str]) -> None:
     unused = [i for i, cells in enumerate(table.columns) if i not in used and cells.null_count < len(cells)]
     if unused:
         labels = listed(map(table.label, unused))
-        notes.append(
-            f"{table.origin}: ignored the links' column {labels}. --weight makes a column the weight."
-        )
+        notes.append(f"{table.origin}: ignored the links' column {labels}. --weight makes a column the weight.")
 
 
 def _refuse_adjacency_list(table: Table) -> None:
@@ -124,9 +122,7 @@ def _end_columns(table: Table, options: ReadOptions, weight: int | None, notes: 
     if len(set(taken)) < len(taken) or (named and None in ends):
         raise LidgraphError("--source, --target and --weight must be three different columns. Change one.")
     if ends[0] is None or ends[1] is None:
-        raise table.error(
-            0, "a link needs two columns. Separate them with commas, tabs or spaces, or use --format."
-        )
+        raise table.error(0, "a link needs two columns. Separate them with commas, tabs or spaces, or use --format.")
     if not named and free and any(names) and None in (source, target):
         notes.append(
             f"{table.origin}: links run from column {table.label(ends[0])} to {table.label(ends[1])}. "
@@ -173,9 +169,7 @@ def _with_row_directions(found: Found, directed: np.ndarray) -> Found:
     """Among directed links, an undirected one runs both ways."""
     if directed.all() or not directed.any():
         return found._replace(directed=bool(directed.all()))
-    sources, targets = (
-        concatenate([ends], is_text(found.sources) or is_text(found.targets)) for ends in found[1:3]
-    )
+    sources, targets = (concatenate([ends], is_text(found.sources) or is_text(found.targets)) for ends in found[1:3])
     back = ~directed & pc.not_equal(sources, targets).to_numpy()
     return found._replace(
         sources=concatenate([sources, targets.filter(back)]),

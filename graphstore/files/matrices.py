@@ -47,9 +47,7 @@ def _require_adjacency(origin: str, shape: tuple[int, ...], entries: int) -> Non
     require_room(origin, (shape[0] + entries) * _MEMORY_PER_ITEM)
 
 
-def _links(
-    matrix: Any, origin: str, first: int, weighted: bool, directed: bool | None, options: ReadOptions
-) -> Found:
+def _links(matrix: Any, origin: str, first: int, weighted: bool, directed: bool | None, options: ReadOptions) -> Found:
     sources, targets = (ends.astype(np.int64) + first for ends in matrix.coords)
     weights = None
     if weighted and not options.unweighted:

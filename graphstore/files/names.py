@@ -2,9 +2,7 @@
 
 import re
 
-_NEO4J_TYPES = (
-    "int|long|short|byte|float|double|boolean|char|string|point|date|(?:local)?(?:date)?time|duration"
-)
+_NEO4J_TYPES = "int|long|short|byte|float|double|boolean|char|string|point|date|(?:local)?(?:date)?time|duration"
 _NEO4J_FIELD = re.compile(
     rf"(.*):((?:START_|END_)?ID|TYPE|LABEL|IGNORE|{_NEO4J_TYPES})(\[\])?(\(.*\))?(\{{.*\}})?", re.I
 )

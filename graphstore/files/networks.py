@@ -53,22 +53,16 @@ def read_network(
     return found._replace(directed=None) if form in ("adjlist", "edgelist") else found
 
 
-def network_links(
-    graph: nx.Graph, origin: str, options: ReadOptions, key_type: str | None, notes: list[str]
-) -> Found:
+def network_links(graph: nx.Graph, origin: str, options: ReadOptions, key_type: str | None, notes: list[str]) -> Found:
     """The nodes and links of a networkx graph."""
-    nodes = _attributes(
-        [row for _, row in graph.nodes(data=True)], graph.graph.get("node_default"), origin, "node"
-    )
+    nodes = _attributes([row for _, row in graph.nodes(data=True)], graph.graph.get("node_default"), origin, "node")
     nodes = replace(nodes, columns=[text_column(graph), *nodes.columns], names=["id", *(nodes.names or [])])
     ids = read_ids(nodes, 0, key_type)
     alike = ids.to_pandas().duplicated().to_numpy()
     nodes.refuse(alike, 0, "which is also how another node reads as text. Rename one of them.")
     position = {node: number for number, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
-    sources, targets = (
-        ids.take(np.array([position[edge[end]] for edge in edges], np.int64)) for end in (0, 1)
-    )
+    sources, targets = (ids.take(np.array([position[edge[end]] for edge in edges], np.int64)) for end in (0, 1))
     links = _attributes([edge[2] for edge in edges], graph.graph.get("edge_default"), origin, "link")
     links = replace(
         links,

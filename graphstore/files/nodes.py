@@ -59,9 +59,7 @@ def _matching_column(table: Table, key: int, known: Column, notes: list[str]) ->
         for column, cells in enumerate(table.columns):
             distinct = not cells.null_count and len(cells.unique()) == len(cells)
             if distinct and 2 * count_known(cells, known) > max(len(cells), 2):
-                notes.append(
-                    f"{table.origin}: column {table.label(column)} holds the ids that the links use."
-                )
+                notes.append(f"{table.origin}: column {table.label(column)} holds the ids that the links use.")
                 return column
     notes.append(
         f"{table.origin}: no id in column {table.label(key)}, such as {table.cell(0, key)}, occurs in a "
@@ -94,8 +92,7 @@ def first_rows(nodes: Keyed, codes: np.ndarray, values: pd.DataFrame) -> np.ndar
     repeated = pd.Index(codes).duplicated()
     if repeated.any():
         differing = (
-            repeated
-            & ~values.set_axis(range(values.shape[1]), axis=1).assign(code=codes).duplicated().to_numpy()
+            repeated & ~values.set_axis(range(values.shape[1]), axis=1).assign(code=codes).duplicated().to_numpy()
         )
         if differing.any():
             table, row = nodes.table, int(differing.argmax())

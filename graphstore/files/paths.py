@@ -46,9 +46,7 @@ def format_of(path: Path, chosen: str | None = None) -> str:
         raise LidgraphError(f"{path} is a folder. Name a file in it.")
     suffix = uncompressed_name(path).suffix.lower()
     if chosen is None and suffix in _UNREAD:
-        raise LidgraphError(
-            f"{path}: {suffix} files are not read. Unpack it, save it as CSV, or name its --format."
-        )
+        raise LidgraphError(f"{path}: {suffix} files are not read. Unpack it, save it as CSV, or name its --format.")
     return chosen or _FORMAT_OF.get(suffix, "edgelist")
 
 

@@ -69,9 +69,7 @@ def test_a_split_that_cannot_be_made_is_refused(network, fraction, message):
 
 def test_too_few_hidden_links_are_refused():
     with pytest.raises(LidgraphError, match="needs 3"):
-        predict_links(
-            Embedding(np.eye(9, dtype=np.float32)), hide_links(convert(nx.cycle_graph(9)), 0.5, 0), 0
-        )
+        predict_links(Embedding(np.eye(9, dtype=np.float32)), hide_links(convert(nx.cycle_graph(9)), 0.5, 0), 0)
 
 
 def test_proximity_auc_matches_scikit_learn_with_ties_and_missing_vectors():

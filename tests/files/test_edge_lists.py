@@ -106,10 +106,7 @@ def test_headers_and_columns(read, links, text, options, expected):
         (MANY + '1,2,"3\n', {}, ["line 102", "quote"]),
         (MANY + "\n5,,1\n", {}, ["line 103", "id is needed"]),
         (CLEAN + "3,4,0,5\n", {}, ["line 4", "quotes"]),
-        *(
-            (f"{MANY}\n3,4,{bad}\n", {}, ["line 103", "--unweighted"])
-            for bad in ("0", "-1", "x", "", "nan", "inf")
-        ),
+        *((f"{MANY}\n3,4,{bad}\n", {}, ["line 103", "--unweighted"]) for bad in ("0", "-1", "x", "", "nan", "inf")),
         ('source,target,weight\n1,2,"1,250"\n', {}, ["line 2", "thousands"]),
         ("source,target,weight\n1,2,1e308\n1,2,1e308\n", {}, ["infinity"]),
         (CLEAN, {"weight": "cost"}, ["'cost'", "'weight'"]),
@@ -209,9 +206,7 @@ def test_an_edge_list_needs_no_heavy_import(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "set()"
 
 
-CELLS = st.sampled_from(
-    ["a", "1", "", " b", '"c,d"', ' "e"', '"f""g"', '"h\ni"', '"', 'j"', "# k", "#l", "é"]
-)
+CELLS = st.sampled_from(["a", "1", "", " b", '"c,d"', ' "e"', '"f""g"', '"h\ni"', '"', 'j"', "# k", "#l", "é"])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

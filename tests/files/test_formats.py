@@ -88,9 +88,7 @@ def test_sparse_matrices(read, links):
 
 
 def test_frames_parquet_and_excel(tmp_path, read, links):
-    frame = pd.DataFrame(
-        {"Weight": [0.5, 3], "source": [1.0, 2.0], "target": pd.Categorical([2, 10])}, [5, 9]
-    )
+    frame = pd.DataFrame({"Weight": [0.5, 3], "source": [1.0, 2.0], "target": pd.Categorical([2, 10])}, [5, 9])
     frame.to_parquet(tmp_path / "a.parquet")
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         pd.DataFrame({"id": [1, 11], "code": ["007", "NA"]}).to_excel(book, sheet_name="Nodes", index=False)

@@ -89,10 +89,7 @@ def test_named_features_are_sorted(read):
         ({"nodes": "# nothing\n"}, ["empty"]),
         ({"nodes": 5}, ["--nodes"]),
         ({"features": "id\n1\n"}, ["no features"]),
-        *(
-            ({"features": f"id,a\n1,0\n2,{bad}\n"}, ["line 3", "'a'"])
-            for bad in ("nan", "inf", "", "x", "1e99")
-        ),
+        *(({"features": f"id,a\n1,0\n2,{bad}\n"}, ["line 3", "'a'"]) for bad in ("nan", "inf", "", "x", "1e99")),
         ({"features": "id,feature,value\n1,0,1\n1,0,2\n"}, ["line 3", "line 2"]),
     ],
 )

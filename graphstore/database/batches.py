@@ -1,0 +1,52 @@
+"""Cut bulk work into transactions of bounded size, smaller still if the server lacks the memory."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from ...analytics.runtime import Runtime
+from .failures import TooLarge
+
+T = TypeVar("T")
+#: Values in one batch. A parameter many times this size can hang a server that has a small heap.
+BUDGET = 300_000
+#: What a node costs, in values, before any that are sent or fetched for it.
+NODE_COST = 20
+
+
+def text_cost(values: np.ndarray) -> np.ndarray | int:
+    """What each of an array's values costs: 1 for a number, and more for long text."""
+    if values.dtype != object:
+        return 1
+    return np.fromiter((3 + len(value) // 8 if isinstance(value, str) else 1 for value in values), int, len(values))
+
+
+def in_batches(
+    task: str, costs: np.ndarray, send: Callable[[slice], T], runtime: Runtime, parallel: bool = True
+) -> list[T]:
+    """``send`` of each run of items whose ``costs`` add up to about `BUDGET`, in order."""
+    running = np.cumsum(costs)
+    ends = np.flatnonzero(np.diff(running // BUDGET)) + 1
+    spans = list(pairwise([0, *ends.tolist(), len(costs)])) if len(costs) else []
+    too_large = np.inf
+
+    def send_or_halve(span: tuple[int, int]) -> list[T]:
+        nonlocal too_large
+        start, stop = span
+        cost = costs[start:stop].sum()
+        if cost < 0.75 * too_large or stop - start == 1:
+            try:
+                return [send(slice(start, stop))]
+            except TooLarge:
+                if stop - start == 1:
+                    raise
+                too_large = min(too_large, cost)
+        middle = (start + stop) // 2
+        return send_or_halve((start, middle)) + send_or_halve((middle, stop))
+
+    # Two transactions at a time keep both ends busy; more would only crowd the server's heap.
+    senders = Runtime(min(2, runtime.threads) if parallel else 1)
+    results = senders.map(send_or_halve, spans) if len(spans) > 1 else map(send_or_halve, spans)
+    return [result for some in runtime.track(task, results, len(spans)) for result in some]

@@ -1,0 +1,227 @@
+"""Load a graph from a file: anew, in place of an old one, or on top of it."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...analytics.errors import LidgraphError
+from ..database import loader
+from ..database.catalog import (
+    FEATURE_INDEX,
+    FEATURE_VALUE,
+    OWN_LABELS,
+    READY,
+    Entry,
+    add_entry,
+    count_graph,
+    find_entry,
+    save_entry,
+)
+from ..database.connection import Transaction
+from ..database.cypher import check_name, quote
+from ..database.indexes import constrain_key, drop_indexes, drop_key_constraint
+from ..database.ownership import require_free, users_additions
+from ..database.runs import WHOLE_GRAPH, claim, mark_stale, retire_runs
+from ..files.data import GraphData
+from ..files.options import ReadOptions
+from ..files.reading import read_graph
+from .context import Job
+
+#: What to do if the graph exists: refuse, replace it, add to it, or keep it if it came from the same input.
+NEW, REPLACE, APPEND, KEEP_SAME = "new", "replace", "append", "keep-same"
+
+
+def staging_label(graph: str) -> str:
+    """Where a replacement is built while the old graph stays whole."""
+    return "LidStaging_" + hashlib.sha256(graph.encode()).hexdigest()[:12]
+
+
+def require_ours(job: Job, entry: Entry, force: bool) -> None:
+    """Refuse to delete a loaded graph that the user has added to."""
+    if not force and entry.state != "dropping" and (addition := users_additions(job.db, entry)):
+        raise LidgraphError(
+            f"Graph {entry.name!r} has {addition} that lidgraph did not write. Add --force to delete that too."
+        )
+
+
+def _describe(job: Job, data: GraphData, prefix: str) -> Entry:
+    columns = [check_name(name, "A node column's name") for name in data.columns]
+    if data.feature_names and {FEATURE_INDEX, FEATURE_VALUE} & set(columns):
+        raise LidgraphError(f"Features are stored as {FEATURE_INDEX} and {FEATURE_VALUE}. Rename that node column.")
+    return Entry(
+        name=job.graph,
+        labels=[job.graph],
+        types=["LINK"],
+        key="id",
+        key_types=["text" if data.keys.dtype == object else "integer"],
+        directed=data.directed,
+        weight=None if data.links.weights is None else "weight",
+        prefix=prefix and check_name(prefix, "--prefix"),
+        features=data.feature_names,
+        columns=columns,
+        nodes=len(data.keys),
+        links=len(data.links.sources),
+        source_digest=data.digest(),
+    )
+
+
+def _found(data: GraphData) -> dict[str, Any]:
+    sources, targets, weights = data.links
+    linked = np.zeros(len(data.keys), bool)
+    linked[sources[sources != targets]] = linked[targets[sources != targets]] = True
+    return {
+        "nodes": len(data.keys),
+        "links": len(sources),
+        "isolated": int(np.sum(~linked)),
+        "self_loops": int(np.sum(sources == targets)),
+        "merged": data.merged,
+        "directed": data.directed,
+        "weighted": weights is not None,
+        "features": len(data.feature_names),
+    }
+
+
+def _check_new(job: Job) -> None:
+    if job.graph in OWN_LABELS:
+        raise LidgraphError(f"lidgraph keeps its own records under :{job.graph}. Choose another --graph.")
+    if job.db.value(f"MATCH (n:{quote(job.graph)}) RETURN count(n)"):
+        raise LidgraphError(
+            f"The database already has :{job.graph} nodes that lidgraph did not load. "
+            "Choose another --graph, or use 'lidgraph attach'."
+        )
+
+
+def _appended(job: Job, old: Entry, new: Entry) -> Entry:
+    """The entry after an append, once the new data is known to fit the old."""
+    if new.links and new.directed != old.directed:
+        kinds = ("undirected", "directed")
+        raise LidgraphError(
+            f"Graph {old.name!r} is {kinds[old.directed]} and these links are {kinds[new.directed]}. Use --replace."
+        )
+    if new.links and new.weight != old.weight:
+        cure = (
+            "has weights, so the new links need them too. Name their column with --weight"
+            if old.weight
+            else "has no weights. Add --unweighted"
+        )
+        raise LidgraphError(f"Graph {old.name!r} {cure}, or use --replace.")
+    columns = [name for name in new.columns if name not in old.columns]
+    stored = [FEATURE_INDEX, FEATURE_VALUE] if new.features and not old.features else []
+    require_free(job.db, old, None, columns + stored, "Rename that column.")
+    features = list(dict.fromkeys(old.features + new.features))
+    return replace(old, columns=old.columns + columns, features=features, source_digest="")
+
+
+def _set_state(job: Job, entry: Entry, state: str) -> Entry:
+    entry = replace(entry, state=state)
+    job.db.transact(lambda tx: save_entry(tx, entry))
+    return entry
+
+
+def _fill(job: Job, entry: Entry, label: str, data: GraphData, merge: bool = False) -> None:
+    if not merge:
+        loader.delete_label(job.db, label)  # What a killed load left.
+    constrain_key(job.db, label, entry.key)
+    loader.write_nodes(job.db, entry, label, data, merge, job.runtime)
+    loader.write_links(job.db, entry, label, data, merge, job.runtime)
+
+
+def _finish_swap(job: Job, entry: Entry) -> Entry:
+    """Put a whole staged graph in the old one's place. Each step can be taken up again after a crash."""
+    if entry.state == "clearing":
+        loader.delete_label(job.db, entry.name)
+        entry = _set_state(job, entry, "moving")
+    loader.move_label(job.db, staging_label(entry.name), entry.name)
+    drop_key_constraint(job.db, staging_label(entry.name), entry.key)
+    return _set_state(job, entry, READY)
+
+
+def _replace(job: Job, old: Entry, new: Entry, data: GraphData, force: bool) -> Entry:
+    if old.state in ("clearing", "moving"):
+        old = _finish_swap(job, old)
+    _fill(job, new, staging_label(new.name), data)
+    require_ours(job, old, force)  # Again, since staging takes a while.
+    drop_indexes(job.db, old.labels, old.owned())
+    new = replace(new, state="clearing")
+
+    def switch(tx: Transaction) -> None:
+        retire_runs(tx, new.name)
+        save_entry(tx, new)
+
+    job.db.transact(switch)
+    return _finish_swap(job, new)
+
+
+def _append(job: Job, entry: Entry, data: GraphData) -> tuple[Entry, dict[str, int]]:
+    before = count_graph(job.db, entry)
+    known = (entry.nodes, entry.links) if entry.state == READY else before
+    job.db.transact(lambda tx: mark_stale(tx, entry.name))
+    _fill(job, _set_state(job, entry, "appending"), entry.name, data, merge=True)
+    nodes, links = count_graph(job.db, entry)
+    new_nodes, new_links = nodes - before[0], links - before[1]
+    if entry.results:
+        job.note("The stored results are now stale. Compute them again, or place new nodes with 'embed --new-only'.")
+    figures = {"nodes": nodes, "links": links, "new_nodes": new_nodes, "new_links": new_links}
+    return replace(entry, nodes=known[0] + new_nodes, links=known[1] + new_links), figures
+
+
+def load(
+    job: Job, source: Any, options: ReadOptions, mode: str, force: bool, prefix: str, to_embed: bool = False
+) -> dict[str, Any]:
+    """Nothing is written until the input has been read whole and every check has passed.
+
+    A job that goes on ``to_embed`` needs links, and under ``--no-write`` it goes on from the input itself.
+    """
+    old = find_entry(job.db, job.graph)
+    if old and old.attached:
+        raise LidgraphError(f"Graph {job.graph!r} is attached, so its nodes are yours. Choose another --graph.")
+    exists = old is not None and old.state != "loading"
+    if mode == APPEND and not exists:
+        raise LidgraphError(f"There is no graph {job.graph!r} to append to. Leave out --append.")
+    if old and exists and mode != REPLACE and (mode, old.state) != (APPEND, "appending"):
+        old.require_ready()
+    with job.runtime.phase("parse"):
+        follows = {"key_type": old.key_types[0], "default_directed": old.directed} if old and mode == APPEND else {}
+        data = read_graph(source, options, **follows)
+        new, figures = _describe(job, data, prefix or (old.prefix if old else "")), _found(data)
+    job.notes += data.notes
+    if to_embed and mode != APPEND and figures["isolated"] == figures["nodes"]:
+        raise LidgraphError("The input has no link between two different nodes, so there is nothing to embed.")
+    if to_embed and not job.write:
+        if mode == APPEND:
+            raise LidgraphError("--append needs to write. Leave out --no-write.")
+        job.use_input(new, data)
+        return job.figures(figures)
+    if old is None:
+        _check_new(job)
+    elif mode == APPEND:
+        new = _appended(job, old, new)
+    elif mode == KEEP_SAME and exists and replace(new, results=old.results) == old:
+        job.note(f"Graph {job.graph!r} was already loaded from this input, and is used as it stands.")
+        return job.figures(figures)
+    elif exists and mode != REPLACE:
+        raise LidgraphError(
+            f"Graph {job.graph!r} already exists. Add --replace or --append, or choose another --graph."
+        )
+    elif old.state not in ("clearing", "moving"):
+        require_ours(job, old, force)
+    if not job.write:
+        return job.figures(figures)
+    if old is None:
+        add_entry(job.db, old := replace(new, state="loading"))
+    with claim(job.db, job.graph, "load", WHOLE_GRAPH, {"mode": mode}) as run:
+        if run.entry != old:
+            raise LidgraphError(f"Another job has just changed graph {job.graph!r}. Run the command again.")
+        with job.runtime.phase("load"):
+            if mode == APPEND:
+                new, totals = _append(job, new, data)
+                figures |= totals
+            elif exists:
+                new = _replace(job, old, new, data, force)
+            else:
+                _fill(job, _set_state(job, new, "loading"), new.name, data)
+            _set_state(job, new, READY)
+        job.finish(run, figures)
+    return job.figures(figures, run)
