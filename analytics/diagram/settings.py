@@ -18,11 +18,12 @@ class DiagramSettings(Settings):
     layers: tuple[int, ...] = option(
         (512, 256), "Widths of the encoder's layers; the decoder mirrors them.", low=1, high=16384
     )
-    dropout: float = option(0.2, "Share of each hidden layer dropped in training.", low=0, high=0.95)
+    dropout: float = option(0.1, "Share of each hidden layer dropped in training.", low=0, high=0.95)
     rate: float = option(0.001, "Adam's learning rate.", low=1e-8, high=1)
     batch_size: int = option(128, "Nodes or links in one step.", low=1, high=65536)
-    epochs: int = option(30, "Passes of the node model over the nodes.", low=1, high=100_000)
-    edge_epochs: int = option(4, "Passes of the edge model over the links.", low=1, high=100_000)
+    epochs: int = option(0, "Passes of the node model; 0 suits them to the graph's size.", low=0, high=100_000)
+    edge_epochs: int = option(0, "Passes of the edge model; 0 suits them to the graph's size.", low=0, high=100_000)
+    samples: int = option(256, "Columns from which a step estimates the loss.", low=1, high=1_000_000)
     seed: int = option(0, "Seed of every random choice.", low=0, high=2**32 - 1)
     device: str = option("auto", "Where to train; auto takes a GPU if any.", choices=("auto", "cpu", "cuda"))
 

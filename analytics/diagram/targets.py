@@ -1,0 +1,59 @@
+"""The sparse rows that Diagram reads and reconstructs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..errors import LidgraphError
+from ..graph import Graph
+from ..runtime import Progress
+
+
+class Targets(NamedTuple):
+    """For N nodes and F features; F is 0 where there are none."""
+
+    #: ``A`` above ``Aᵀ``: row u holds the out-links of u and row N + u its in-links.
+    directed: sparse.csr_array
+    undirected: sparse.csr_array
+    features: sparse.csr_array
+
+    @property
+    def size(self) -> int:
+        """N."""
+        return len(self.undirected.indptr) - 1
+
+    @property
+    def feature_count(self) -> int:
+        """F."""
+        return self.features.shape[1]  # pyright: ignore[reportOptionalSubscript]
+
+
+def build_targets(graph: Graph, features: sparse.csr_array | None, progress: Progress) -> Targets:
+    """An undirected link counts as a link each way, and weights are not used."""
+    adjacency = graph.adjacency(directed=True)
+    directed = sparse.csr_array(sparse.vstack([adjacency, adjacency.T], format="csr"))
+    if features is None:
+        features = sparse.csr_array((graph.size, 0))
+    return Targets(directed, graph.adjacency(), _scaled(features, graph.size, progress))
+
+
+def _scaled(features: sparse.csr_array, size: int, progress: Progress) -> sparse.csr_array:
+    features = sparse.csr_array(features, dtype=np.float64, copy=True)
+    rows, columns = features.shape or (0, 0)
+    if rows != size:
+        raise LidgraphError(f"There are {rows:,} rows of features for {size:,} nodes. Give one row a node.")
+    features.sum_duplicates()
+    features.eliminate_zeros()
+    for wrong, fault, cure in (
+        (~np.isfinite(features.data), "NaN or infinite", "Replace them with numbers, such as 0."),
+        (features.data < 0, "negative", "Scale the features into [0, 1]."),
+    ):
+        if wrong.any():
+            raise LidgraphError(f"{wrong.sum():,} of the feature values are {fault}. {cure}")
+    largest = np.ones(columns)
+    np.maximum.at(largest, features.indices, features.data)
+    if count := np.count_nonzero(largest > 1):
+        progress.note(f"{count:,} of the features go above 1; each was divided by its largest value.")
+    features.data /= largest[features.indices]
+    return features
