@@ -7,7 +7,6 @@ from scipy import sparse
 
 from ..errors import LidgraphError
 from ..graph import Graph
-from ..runtime import Progress
 
 
 class Targets(NamedTuple):
@@ -29,16 +28,16 @@ class Targets(NamedTuple):
         return self.features.shape[1]  # pyright: ignore[reportOptionalSubscript]
 
 
-def build_targets(graph: Graph, features: sparse.csr_array | None, progress: Progress) -> Targets:
+def build_targets(graph: Graph, features: sparse.csr_array | None) -> Targets:
     """An undirected link counts as a link each way, and weights are not used."""
     adjacency = graph.adjacency(directed=True)
     directed = sparse.csr_array(sparse.vstack([adjacency, adjacency.T], format="csr"))
     if features is None:
         features = sparse.csr_array((graph.size, 0))
-    return Targets(directed, graph.adjacency(), _scaled(features, graph.size, progress))
+    return Targets(directed, graph.adjacency(), _scaled(features, graph.size))
 
 
-def _scaled(features: sparse.csr_array, size: int, progress: Progress) -> sparse.csr_array:
+def _scaled(features: sparse.csr_array, size: int) -> sparse.csr_array:
     features = sparse.csr_array(features, dtype=np.float64, copy=True)
     rows, columns = features.shape or (0, 0)
     if rows != size:
@@ -53,7 +52,5 @@ def _scaled(features: sparse.csr_array, size: int, progress: Progress) -> sparse
             raise LidgraphError(f"{wrong.sum():,} of the feature values are {fault}. {cure}")
     largest = np.ones(columns)
     np.maximum.at(largest, features.indices, features.data)
-    if count := np.count_nonzero(largest > 1):
-        progress.note(f"{count:,} of the features go above 1; each was divided by its largest value.")
     features.data /= largest[features.indices]
     return features

@@ -50,7 +50,7 @@ class Trainer:
         graph.require_links()
         self.settings = settings
         self.runtime = runtime
-        self.targets = build_targets(graph, features, runtime.progress)
+        self.targets = build_targets(graph, features)
         device = _choose_device(settings.device)
         require_memory(_bytes_needed(self.targets, settings), "Diagram", "Lower --layers, --dim or --batch-size.")
         self.model = Model(graph.size, self.targets.feature_count, settings, device)
