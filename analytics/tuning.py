@@ -17,6 +17,7 @@ from .walks.settings import Grid, WalkSettings
 #: Each round keeps one setting in this many, and gives it about this many times the training.
 _HALVING = 5
 _HIDDEN = 0.1
+_LEAST_STEPS = 500_000
 
 
 class Trial(NamedTuple):
@@ -42,9 +43,10 @@ def _try(bench: _Bench, settings: WalkSettings) -> float:
     return proximity_auc(embedding, bench.split.hidden, bench.split.absent)
 
 
-def _shortened(settings: WalkSettings, rounds_left: int) -> WalkSettings:
-    """Fewer epochs, then fewer walks; but never so few that a node is hardly seen."""
-    passes = settings.epochs / _HALVING**rounds_left
+def _shortened(settings: WalkSettings, rounds_left: int, nodes: int) -> WalkSettings:
+    """Fewer epochs, then fewer walks; but never so little training that the ranking would be noise."""
+    least = _LEAST_STEPS / (nodes * settings.walks * settings.length)
+    passes = min(settings.epochs, max(least, settings.epochs / _HALVING**rounds_left))
     walks = max(min(settings.walks, 4), round(settings.walks * min(1, passes)))
     return replace(settings, epochs=max(1, round(passes)), walks=walks)
 
@@ -75,7 +77,7 @@ def search(
     rounds = min(3, max(1, math.ceil(math.log(len(alive), _HALVING) - 1e-9)))
     trials: list[Trial] = []
     for number in range(1, rounds + 1):
-        short = {settings: _shortened(settings, rounds - number) for settings in alive}
+        short = {settings: _shortened(settings, rounds - number, graph.size) for settings in alive}
         scores = {tried: score for tried in short.values() if (score := recall(tried)) is not None}
         waiting = [tried for tried in short.values() if tried not in scores]
         results = runtime.spread(_try, bench, waiting) if runtime.cluster else (_try(bench, s) for s in waiting)

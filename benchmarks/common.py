@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import platformdirs
 from scipy import sparse
 
 from lidgraph.analytics.graph import Graph, Links
@@ -61,3 +62,23 @@ def table(title, rows):
         print(f"| {' | '.join(map(cell, row.values()))} |", flush=True)
         done.append(row)
     return done
+
+
+def paper_rows():
+    """The NC-LID paper's Tables 1, 2, 3, 5 and 6, by graph."""
+    return pd.read_csv(folder("").parent / "papers" / "nc-lid-tables.csv", index_col=0)
+
+
+def work_folder(*parts):
+    """Where the peers' environments and the benchmarks' servers live."""
+    path = Path(platformdirs.user_cache_dir("lidgraph-benchmarks"), *parts)
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def median_of(measure, repeats=3, budget=40):
+    """The median of ``measure()``, which returns seconds. It is not repeated once ``budget`` seconds are spent."""
+    seconds = []
+    while len(seconds) < repeats and sum(seconds) < budget:
+        seconds.append(measure())
+    return statistics.median(seconds)

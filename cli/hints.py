@@ -14,7 +14,5 @@ def top_nodes_query(info: dict[str, Any], ordered_by: str, descending: bool, *ot
     """The arguments of a ``query`` command that lists ten nodes of the graph that ``info`` describes."""
     labels, order = "|".join(map(_name, info["labels"])), f"n.{_name(ordered_by)}"
     returned = ", ".join(f"n.{_name(name)}" for name in (info["key"], ordered_by, *others))
-    return [
-        "query",
-        f"MATCH (n:{labels}) WHERE {order} IS NOT NULL RETURN {returned} ORDER BY {order}{' DESC' * descending} LIMIT 10",
-    ]
+    ordering = f"ORDER BY {order}{' DESC' * descending} LIMIT 10"
+    return ["query", f"MATCH (n:{labels}) WHERE {order} IS NOT NULL RETURN {returned} {ordering}"]

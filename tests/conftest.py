@@ -1,7 +1,24 @@
+"""Fixtures. Tests run against a real Neo4j: the one that LIDGRAPH_TEST_URI names, or else a container
+where a Docker engine answers, or else lidgraph's own local server.
+"""
+
+import itertools
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
+import platformdirs
 import pytest
+from hypothesis import HealthCheck, settings
+
+from lidgraph.graphstore import connect
+from lidgraph.graphstore.local.server import LocalServer
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+_numbers = itertools.count()
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +27,76 @@ def data():
     if "LIDGRAPH_DATA" not in os.environ:
         pytest.skip("LIDGRAPH_DATA does not name a folder of public graphs")
     return Path(os.environ["LIDGRAPH_DATA"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def environment(tmp_path_factory):
+    """Keeps the tests away from the user's own server and files."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("LIDGRAPH_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("LIDGRAPH_JARS", os.environ.get("LIDGRAPH_JARS") or platformdirs.user_cache_dir("lidgraph-tests"))
+        yield patch
+
+
+def docker_answers():
+    import docker
+
+    try:
+        return docker.from_env(timeout=3).ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+@pytest.fixture(scope="session")
+def server(environment):
+    """Points NEO4J_URI at the tests' server."""
+    with ExitStack() as stack:
+        if "LIDGRAPH_TEST_URI" in os.environ:
+            uri, password = os.environ["LIDGRAPH_TEST_URI"], os.environ["LIDGRAPH_TEST_PASSWORD"]
+        elif docker_answers():
+            from testcontainers.neo4j import Neo4jContainer
+
+            container = Neo4jContainer("neo4j:5.26-community", password=os.urandom(8).hex())
+            container.with_bind_ports(container.port, ("127.0.0.1", None))
+            container.with_env("NEO4J_dbms_usage__report_enabled", "false")
+            uri, password = stack.enter_context(container).get_connection_url(), container.password
+        else:
+            local = LocalServer()
+            stack.callback(local.stop)
+            local.start()
+            uri, password = local.uri, local.password
+        environment.setenv("NEO4J_URI", uri)
+        environment.setenv("NEO4J_PASSWORD", password)
+        yield uri
+
+
+@pytest.fixture(scope="session")
+def store(server):
+    with connect() as store:
+        yield store
+
+
+@pytest.fixture
+def name():
+    """A label that no other test uses."""
+    return f"T{os.getpid()}n{next(_numbers)}"
+
+
+@pytest.fixture
+def graph(store, name):
+    """A graph that has not been loaded yet."""
+    return store.graph(name)
+
+
+@pytest.fixture
+def karate(graph):
+    graph.load("example:karate")
+    return graph
+
+
+@pytest.fixture
+def cypher(store):
+    """Runs a statement as a user would, and returns its rows."""
+    return lambda query, **parameters: store.db.run_once(query, parameters, write=True)[1]

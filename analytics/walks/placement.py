@@ -6,7 +6,8 @@ from ..graph import Graph, pair_codes, split_codes
 from ..kernels.basics import in_rows
 from ..kernels.simd import cells
 from ..runtime import Runtime
-from .distance_fit import as_table, fit_distances
+from .distance_fit import Rule, as_table, fit_distances
+from .refinement import MARGIN
 
 #: A new node is kept apart from at most this many of the other neighbours of each of its neighbours.
 BYSTANDERS = 8
@@ -41,5 +42,5 @@ def place_nodes(graph: Graph, vectors: np.ndarray, new: np.ndarray, radius: floa
     scaled[moving] += random.normal(0, 0.05 / np.sqrt(scaled.shape[1]), scaled[moving].shape)
     table = as_table(scaled)
     links, non_links = (codes[np.all(placed[list(split_codes(codes))], axis=0)] for codes in surroundings(graph, new))
-    fit_distances(table, links, non_links, moving.astype(np.float64), _STEPS, random, runtime)
+    fit_distances(table, [Rule(links, 1 - MARGIN), Rule(non_links, 1 + MARGIN)], moving, _STEPS, random, runtime)
     return np.where(moving[:, None], cells(table)[:, : vectors.shape[1]] * np.float32(radius), vectors)

@@ -38,7 +38,7 @@ def _frequencies(plan: Plan, runtime: Runtime) -> np.ndarray:
     return counts / counts.sum()
 
 
-def _vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> Vocabulary:
+def vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> Vocabulary:
     """word2vec's subsampling and noise distribution, split into shards of about equal work."""
     random = np.random.default_rng([settings.seed, 1])
     rarity = SUBSAMPLING / np.maximum(frequencies, 1e-300)
@@ -62,7 +62,7 @@ def _vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) ->
 def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.ndarray:
     """The input vectors after ``epochs`` passes. Walks are sampled afresh, a batch at a time."""
     size, shards = len(plan.walks), shard_count(plan, settings)
-    words = _vocabulary(_frequencies(plan, runtime), shards, settings)
+    words = vocabulary(_frequencies(plan, runtime), shards, settings)
     random = np.random.default_rng([settings.seed, 2])
     inputs, outputs = new_table(size, settings.dim), new_table(size, settings.dim)
     vectors = cells(inputs)[:, : settings.dim]

@@ -23,6 +23,7 @@ def train_walks(
 ) -> Embedding:
     """Walk and train, without refinement. Isolated nodes get no vector."""
     graph.require_links()
+    require_room(graph.size, len(graph.pairs.sources), settings)
     plan = plan_walks(graph, settings, elasticity)
     figures = {"steps": plan.steps}
     if settings.trainer == "gensim":

@@ -86,7 +86,10 @@ class Reader:
         costs = np.broadcast_to(costs, len(keys)) + NODE_COST // 2
         returned = ", ".join(f"collect({expression})" for expression in [entry.key_of("a"), *expressions])
         for label, some, first in keys.spans():
-            query = f"UNWIND $keys AS key MATCH {entry.node('a', label)} WHERE {entry.key_of('a')} = key RETURN [{returned}]"
+            query = (
+                f"UNWIND $keys AS key MATCH {entry.node('a', label)} WHERE {entry.key_of('a')} = key "
+                f"RETURN [{returned}]"
+            )
 
             def fetch(span: slice, label: int = label, some: np.ndarray = some, query: str = query) -> T:
                 found, *columns = self.db.value(query, keys=some[span])

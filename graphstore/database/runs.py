@@ -145,7 +145,9 @@ def current_run(db: Database, graph: str, result: str) -> dict[str, Any] | None:
 
 def retire_runs(run: Transaction, graph: str, result: str | None = None) -> None:
     """No run of the result (default: of any result) is current any more."""
-    query = "MATCH (x:LidRun {graph: $graph, current: true}) WHERE $result IS NULL OR x.result = $result SET x.current = false"
+    query = (
+        "MATCH (x:LidRun {graph: $graph, current: true}) WHERE coalesce(x.result = $result, true) SET x.current = false"
+    )
     run(query, graph=graph, result=result)
 
 

@@ -119,6 +119,7 @@ class LocalServer:
         java = find_java()
         jars = locked_jars("server") + (locked_jars("browser") if browser else [])
         paths = fetch_jars(jars, Path(os.environ.get("LIDGRAPH_JARS") or self.home / "jars").resolve(), progress)
+        paths += sorted(self.folder.glob("plugins/*.jar"))
         if port is None or port == self._port(BOLT) or _is_free(port):
             self._stop()
         # Each home has a port of its own, away from 7687, where the user's own Neo4j may come to listen.

@@ -15,6 +15,7 @@ MOST_ATTEMPTS = 3
 _RELEASE = "REMOVE x.token, x.machine, x.pid, x.born, x.heartbeat, x.phase"
 # Writing a property takes the node's lock, so the test after it sees what any rival has committed.
 _LOCK = "SET x.lock = true REMOVE x.lock WITH x"
+_MINE = f"MATCH (x:LidJob {{token: $token}}) {_LOCK} WHERE x.token = $token"
 
 
 def admit(db: Database) -> None:
@@ -52,7 +53,7 @@ def take(db: Database, holder: dict[str, Any]) -> dict[str, Any] | None:
 def report(db: Database, token: str, **values: Any) -> None:
     """Show a running job's progress, and that its worker is alive."""
     db.write(
-        f"MATCH (x:LidJob {{token: $token}}) {_LOCK} WHERE x.token = $token SET x += $values, x.heartbeat = timestamp()",
+        f"{_MINE} SET x += $values, x.heartbeat = timestamp()",
         token=token,
         values=values,
     )
@@ -61,7 +62,7 @@ def report(db: Database, token: str, **values: Any) -> None:
 def release(db: Database, token: str, patience: float | None = None, **values: Any) -> None:
     """End a job, or put it at the back of the queue."""
     when = "x.queued" if values["status"] == "queued" else "x.finished"
-    query = f"MATCH (x:LidJob {{token: $token}}) {_LOCK} WHERE x.token = $token SET x += $values, {when} = datetime() {_RELEASE}"
+    query = f"{_MINE} SET x += $values, {when} = datetime() {_RELEASE}"
     db.transact(lambda run: run(query, token=token, values=values), patience=patience)
 
 

@@ -90,6 +90,6 @@ def publish_views(db: Database, entries: list[Entry], path: Path | None) -> dict
     path.write_text(json.dumps(views, indent=1), encoding="utf-8")
     parts, database = urlsplit(db.uri), db.name or db.value("CALL db.info() YIELD name RETURN name")
     scheme = "neo4j" + "".join(parts.scheme.partition("+")[1:])
-    file = "file:" + path.as_uri().removeprefix("file://")
-    url = f"jdbc:{scheme}://{parts.netloc}/{database}?enableSQLTranslation=true&viewDefinitions={quote_url(file, safe='/:')}"
+    file = quote_url("file:" + path.as_uri().removeprefix("file://"), safe="/:")
+    url = f"jdbc:{scheme}://{parts.netloc}/{database}?enableSQLTranslation=true&viewDefinitions={file}"
     return {"url": url, "username": db.username, "file": str(path), "views": [view["name"] for view in views]}

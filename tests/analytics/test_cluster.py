@@ -1,0 +1,45 @@
+import os
+import signal
+
+import pytest
+
+from lidgraph import analytics
+from lidgraph.analytics.api import as_graph
+from lidgraph.analytics.lid.scores import score_nodes
+from lidgraph.analytics.lid.settings import ScoreSettings
+from lidgraph.analytics.pipeline import Recipe
+from lidgraph.analytics.runtime import Runtime
+from lidgraph.analytics.tuning import search
+from lidgraph.analytics.walks.settings import Grid, WalkSettings
+from tests.tools import QUICK, Meddler, clustered
+
+distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def test_scores_and_reconstruction_equal_the_local_ones(cluster):
+    network = clustered(1500)
+    local, spread = (
+        analytics.embed(network, cluster=address, **QUICK) for address in (None, cluster.scheduler_address)
+    )
+    assert local.iloc[:, 1:].equals(spread.iloc[:, 1:])
+    assert cluster.scheduler.n_tasks > 10
+
+
+def test_tuning_equals_the_local_one(cluster):
+    job = (as_graph(clustered())[1], Recipe(WalkSettings(**QUICK)), Grid(p=(0.5, 2), q=(1,), dim=(8, 16), by="auc"))
+    assert search(*job, Runtime(cluster=cluster.scheduler_address)) == search(*job, Runtime())
+
+
+def test_a_killed_worker_changes_nothing(cluster):
+    graph, victim = as_graph(clustered(20_000))[1], next(iter(cluster.workers.values())).pid
+    killer = Meddler("Growing communities", lambda: os.kill(victim, signal.SIGKILL), done=2)
+    spread = score_nodes(graph, ScoreSettings(), Runtime(progress=killer, cluster=cluster.scheduler_address))
+    local = score_nodes(graph, ScoreSettings(), Runtime())
+    assert killer.acted and (spread.lid == local.lid).all() and (spread.size == local.size).all()
