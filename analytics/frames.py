@@ -13,7 +13,7 @@ def node_frame(keys: Any, columns: dict[str, np.ndarray], figures: dict[str, Any
         {name: _rows(values) if values.ndim == 2 else values for name, values in columns.items()},
         index=pd.Index(keys, name="id", tupleize_cols=False),
     )
-    frame.attrs = figures
+    frame.attrs.update(figures.items())
     return frame
 
 

@@ -37,13 +37,17 @@ class Rule:
         elif isinstance(default, str):
             allowed, fits = "one of " + ", ".join(self.choices), value in self.choices
         else:
-            kind, noun = (Integral, "whole number") if isinstance(default, int) else (Real, "number")
-            allowed = f"a {noun} from {self.low:,} to {self.high:,}"
-            fits = isinstance(value, kind) and not isinstance(value, bool)
-            fits = fits and self.low <= value <= self.high
+            whole = isinstance(default, int)
+            allowed = f"a {'whole ' * whole}number from {self.low:,} to {self.high:,}"
+            fits = _is_number(value, whole) and self.low <= value <= self.high
         if not fits:
             raise LidgraphError(f"{flag(name)} must be {allowed}, not {value!r}.")
-        return type(default)(value)
+        kind: Any = type(default)
+        return kind(value)
+
+
+def _is_number(value: object, whole: bool) -> bool:
+    return isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
 
 
 def flag(name: str) -> str:

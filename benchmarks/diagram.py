@@ -110,6 +110,11 @@ def memory():
     table("Training with defaults", [{"graph": "cit-hepph", "seconds": seconds, "peak GB": peak}])
 
 
+def main():
+    for part in (memory, quality, links, speed):  # Memory first, as a process has one peak.
+        part()
+
+
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (quality, links, speed, memory)}
     if len(sys.argv) != 2 or sys.argv[1] not in parts:

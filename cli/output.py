@@ -32,7 +32,7 @@ def print_figures(figures: dict[str, Any], title: str) -> None:
     width = max(map(len, shown), default=0)
     click.secho(printable(title), bold=True)
     for name, value in shown.items():
-        click.echo(f"  {name:<{width}}  {cell(value, figure=True)}")
+        click.echo(f"  {name:<{width}}  {cell(value, figure=name != 'pid')}")
 
 
 def print_notes(notes: Iterable[str]) -> None:
@@ -44,7 +44,7 @@ def print_json(value: Any) -> None:
     click.echo(as_json(value))
 
 
-def print_job(figures: dict[str, Any], json: bool, title: str, next_step: list[str] | None = None) -> None:
+def print_job(figures: dict, json: bool, title: str, next_step: list[str] | None = None) -> None:
     """A job's closing summary, with a command to try next."""
     if json:
         print_json(figures)

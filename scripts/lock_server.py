@@ -1,4 +1,4 @@
-"""Write the lock files of the local server: each jar's Maven coordinate and SHA-256 sum.
+"""Write the lock files of the local server and of the tests' JDBC driver: coordinates and SHA-256 sums.
 
 For maintainers; it needs Maven. Run it after changing a version below:
 
@@ -13,7 +13,8 @@ from pathlib import Path
 
 SERVER = "org.neo4j:neo4j:5.26.30"
 BROWSER = "org.neo4j.client:neo4j-browser:5.24.0"
-FOLDER = Path(__file__).resolve().parent.parent / "graphstore" / "local"
+JDBC = "org.neo4j:neo4j-jdbc:6.8.0"
+ROOT = Path(__file__).resolve().parents[1]
 
 
 def resolve(*coordinates: str) -> dict[str, Path]:
@@ -42,5 +43,6 @@ def lock(jars: dict[str, Path], target: Path) -> None:
 
 
 if __name__ == "__main__":
-    lock(resolve(SERVER), FOLDER / "server.lock")
-    lock({BROWSER: resolve(BROWSER)[BROWSER]}, FOLDER / "browser.lock")
+    lock(resolve(SERVER), ROOT / "graphstore/local/server.lock")
+    lock({BROWSER: resolve(BROWSER)[BROWSER]}, ROOT / "graphstore/local/browser.lock")
+    lock(resolve(JDBC), ROOT / "tests/store/jdbc.lock")

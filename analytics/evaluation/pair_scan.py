@@ -4,9 +4,9 @@ A float32 lower bound rules out nearly every pair, 64 at a time, without leaving
 few that pass are scored in float64, so rounding in the bound never decides a result.
 """
 
+from functools import partial
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from ..kernels.jit import helper, kernel
@@ -40,7 +40,7 @@ def make_panels(columns: np.ndarray, bias: np.ndarray) -> np.ndarray:
     return table
 
 
-@numba.njit(nogil=True, fastmath={"reassoc"})
+@partial(helper, fastmath={"reassoc"})
 def _exact(first: np.ndarray, second: np.ndarray, u: int, v: int, ordered: bool) -> float:
     total = 0.0
     if ordered:

@@ -83,7 +83,7 @@ def _best_move(terrain: Terrain, work: Scratch, heaps: Heaps, sign: int) -> tupl
         fitness = _fitness(k_in, work.sums[1] + sign * terrain.group_degree[group], terrain.alpha)
         if fitness > best_fitness or (fitness == best_fitness and heaps.nodes[top] < best):
             best, best_fitness = np.int64(heaps.nodes[top]), fitness
-    return best, best_fitness
+    return int(best), best_fitness
 
 
 @helper

@@ -31,7 +31,7 @@ class _Arrival(NamedTuple):
 
 @helper
 def _arrive(plan: Plan, previous: int, link: int) -> _Arrival:
-    node = np.int64(plan.indices[link])
+    node = int(np.int64(plan.indices[link]))
     if not len(plan.crossing):
         return _Arrival(previous, node, 1 / plan.p, 1 / plan.q, 1 / plan.q)
     left = plan.lid[previous] if plan.crossing[link] & LEAVES else 0.0
@@ -84,7 +84,7 @@ def _next_link(plan: Plan, previous: int, arrived_by: int, state: np.uint64) -> 
     darts. If darts keep missing, a scan is quicker, and being a fresh draw it keeps the result exact.
     """
     at = _arrive(plan, previous, arrived_by)
-    start, stop = plan.indptr[at.node], plan.indptr[at.node + 1]
+    start, stop = int(plan.indptr[at.node]), int(plan.indptr[at.node + 1])
     width, height = stop - start, max(1.0, at.out_inside)
     if width == 1:
         return state, start

@@ -6,6 +6,7 @@ Each trainer is first run on a tiny graph, so that its compilation is not counte
 import os
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 
@@ -65,12 +66,32 @@ def time_trainer(prepare):
     return seconds, vectors
 
 
-def time_cdlib(budget=30):
+def time_cdlib(budget=20):
     """Seconds a node, over random nodes until the budget is spent, and how many that was."""
     import networkx as nx
+    from cdlib.algorithms.internal import lfm
 
-    graph = nx.read_edgelist("edges.tsv", nodetype=int)
-    raise NotImplementedError
+    graph, grown = nx.read_edgelist("edges.tsv", nodetype=int), []
+
+    class First(lfm.Community):
+        """CDlib grows communities until all its seeds are covered. This stops it after one."""
+
+        def __init__(self, _, alpha):
+            if grown:
+                raise StopIteration
+            super().__init__(graph, alpha)
+            grown.append(self)
+
+    lfm.Community, start = First, time.perf_counter()
+    for count, seed in enumerate(np.random.default_rng(0).permutation(list(graph)).tolist(), 1):
+        grown.clear()
+        with suppress(StopIteration):
+            lfm.LFM_nx(nx.empty_graph([seed]), 1.0).execute()
+        lacking, layers = set(grown[0].nodes), nx.bfs_layers(graph, seed)
+        while lacking:
+            lacking.difference_update(next(layers))
+        if time.perf_counter() - start > budget or count == len(graph):
+            return (time.perf_counter() - start) / count, count
 
 
 seconds, result = time_cdlib() if peer == "cdlib" else time_trainer(globals()[peer])

@@ -14,7 +14,7 @@ from ..output import frame_rows, print_job, print_table
 from ..session import given, open_store
 
 
-def _print_embedding(stored: Any, figures: dict[str, Any], json: bool) -> None:
+def _print_embedding(stored: Any, figures: dict, json: bool) -> None:
     name, hint = figures["embedding"], None
     if figures["run"] and "f1" in figures and not json:
         info = stored.info()
@@ -110,7 +110,8 @@ def tune(graph: str, json: bool, **options: Any) -> None:
     stored = open_store().graph(graph)
     trials = stored.tune(**given(options))
     if not json:
-        print_table(trials[trials["round"] == trials["round"].max()].to_dict("records"), "The last round")
+        rows = trials.to_dict("records")
+        print_table((row for row in rows if row["round"] == rows[-1]["round"]), "The last round")
         click.echo()
     _print_embedding(stored, trials.attrs, json)
 

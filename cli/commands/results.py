@@ -76,7 +76,8 @@ def report(graph: str, out: Path, json: bool, **options: Any) -> None:
     from ..report.page import render_report
 
     nodes = open_store().graph(graph).analyse(**given(options))
-    figures, nodes.attrs = nodes.attrs, {}
+    figures: dict = nodes.attrs
+    nodes.attrs = {}
     embeddings = [item["summary"] for item in figures["embeddings"].values()]
     out.write_text(render_report(graph, nodes.reset_index(), figures, embeddings, figures["notes"]), encoding="utf-8")
     about = {name: figures[name] for name in ("graph", "nodes", "links", "seconds", "notes")}

@@ -198,6 +198,6 @@ class Snapshot:
     def fingerprint(self) -> str:
         return hashlib.sha256((self.keys.digest() + self.graph.digest()).encode()).hexdigest()[:32]
 
-    def figures(self) -> dict[str, int]:
+    def figures(self) -> dict[str, Any]:
         links = len(self.graph.links.sources) + self.self_loops
         return {"nodes": len(self.keys), "links": links, "isolated": int(np.sum(self.graph.degrees == 0))}

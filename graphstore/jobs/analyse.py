@@ -64,7 +64,7 @@ def analyse(job: Job, options: Analysis) -> pd.DataFrame:
                 job.runtime,
                 options.seed,
             )
-        figures = job.snapshot.figures() | study.figures
+        figures: dict[str, Any] = job.snapshot.figures() | study.figures
         for name, item in studied.items():
             figures["embeddings"][name]["summary"] = item.summary
             if item.summary["refined"]:

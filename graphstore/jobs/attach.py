@@ -1,5 +1,6 @@
 """Name a graph that is already in the database."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..database.properties import first_value
 from .context import Job
 
 
-def _names(names: str | list[str], what: str) -> list[str]:
+def _names(names: str | Sequence[str], what: str) -> list[str]:
     return list(dict.fromkeys(check_name(name, what) for name in ([names] if isinstance(names, str) else names)))
 
 
@@ -21,7 +22,7 @@ def _require_used(job: Job, what: str, names: list[str], pattern: str, listing: 
         raise LidgraphError(f"Name at least one {what}.")
     for name in names:
         if name in OWN_LABELS or not job.db.value(f"MATCH {pattern.format(quote(name))} RETURN count(x)"):
-            known = [row[0] for row in map(list, map(dict.values, job.db.read(listing))) if row[0] not in OWN_LABELS]
+            known = job.db.value(f"{listing} WITH name WHERE NOT name IN $ours RETURN collect(name)", ours=OWN_LABELS)
             raise LidgraphError(
                 f"The database has no {what} {name!r}. It has: {', '.join(sorted(known)[:20]) or 'none'}."
             )
@@ -33,7 +34,7 @@ def attach(
     types: str | list[str],
     key: str,
     weight: str | None,
-    features: str | list[str],
+    features: str | Sequence[str],
     directed: bool,
     prefix: str,
 ) -> dict[str, Any]:
@@ -50,8 +51,14 @@ def attach(
         attached=True,
         features=_names(features, "--features"),
     )
-    _require_used(job, "label", entry.labels, "(x:{})", "CALL db.labels()")
-    _require_used(job, "relationship type", entry.types, "()-[x:{}]->()", "CALL db.relationshipTypes()")
+    _require_used(job, "label", entry.labels, "(x:{})", "CALL db.labels() YIELD label AS name")
+    _require_used(
+        job,
+        "relationship type",
+        entry.types,
+        "()-[x:{}]->()",
+        "CALL db.relationshipTypes() YIELD relationshipType AS name",
+    )
     entry = replace(entry, key_types=[check_keys(job.db, entry, label) for label in range(len(entry.labels))])
     job.reader.heaviest()
     for name in entry.features:

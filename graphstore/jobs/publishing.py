@@ -7,7 +7,7 @@ import numpy as np
 
 from ..database.catalog import Entry, count_graph, lock_entry, save_entry
 from ..database.connection import Transaction
-from ..database.indexes import create_indexes, drop_indexes
+from ..database.indexes import create_indexes, drop_indexes, index_name
 from ..database.keys import Keys
 from ..database.ownership import require_free, require_unowned
 from ..database.runs import Run, retire_runs
@@ -100,6 +100,7 @@ def publish(
         shapes = {entry.prefix + name: columns[entry.prefix + name].shape for name in indexed}
         vectors = {name: shape[1] for name, shape in shapes.items() if len(shape) == 2}
         create_indexes(job.db, entry.labels, [name for name in shapes if name not in vectors], vectors)
+        record["vector_indexes"] = [index_name(label, name) for name in vectors for label in entry.labels] or None
 
     def complete(tx: Transaction) -> None:
         _own(tx, run, properties)

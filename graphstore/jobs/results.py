@@ -78,10 +78,10 @@ def read_embedding(job: Job, stored: Stored, keys: Keys, directed: bool = True) 
     has_directed = stored.property + "_out" in job.entry.results.get(stored.name, [])
     suffixes = ("", "_out", "_in") if directed and has_directed else ("",)
     with job.runtime.phase("read"):
-        embedding = Embedding(*(read_vectors(job.reader, keys, stored.property + suffix) for suffix in suffixes))
+        vectors, *ends = (read_vectors(job.reader, keys, stored.property + suffix) for suffix in suffixes)
     require_unchanged(job, stored)
     note_if_stale(job, stored)
-    return embedding
+    return Embedding(vectors, ends[0], ends[1]) if ends else Embedding(vectors)
 
 
 def read_numbers(job: Job, stored: Stored, keys: Keys, suffixes: list[str]) -> dict[str, np.ndarray]:
@@ -92,7 +92,7 @@ def read_numbers(job: Job, stored: Stored, keys: Keys, suffixes: list[str]) -> d
         values = read_values(job.reader, keys, [stamp, *(stored.property + suffix for suffix in suffixes)])
     require_unchanged(job, stored)
     ours = values[stamp] == stored.run["id"]
-    return {suffix: np.where(ours, values[stored.property + suffix], None).astype(np.float64) for suffix in suffixes}
+    return {suffix: np.where(ours, values[stored.property + suffix], np.nan).astype(np.float64) for suffix in suffixes}
 
 
 def read_classes(job: Job, name: str) -> np.ndarray | None:

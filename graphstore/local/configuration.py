@@ -43,7 +43,6 @@ def server_settings(port: int, browser_port: int | None) -> dict[str, str]:
             "server.http.enabled": "true",
             HTTP: f"127.0.0.1:{browser_port}",
             "server.http.advertised_address": f"127.0.0.1:{browser_port}",
-            "browser.allow_outgoing_connections": "false",
         }
     return settings
 

@@ -29,10 +29,10 @@ class Jar(NamedTuple):
         return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256
 
 
-def locked_jars(name: str) -> list[Jar]:
-    """The jars of ``server.lock`` or ``browser.lock``."""
+def locked_jars(name: str, folder: Path = Path(__file__).parent) -> list[Jar]:
+    """The jars of a lock file, such as ``server.lock``."""
     jars = []
-    for line in Path(__file__).with_name(f"{name}.lock").read_text().splitlines():
+    for line in (folder / f"{name}.lock").read_text().splitlines():
         coordinate, sha256 = line.split()
         group, artifact, version, *classifier = coordinate.split(":")
         jars.append(Jar(group, artifact, version, "".join(classifier), sha256))

@@ -47,6 +47,7 @@ def _perform(db: Database, request: dict[str, Any], progress: Progress, threads:
 def _attempt(db: Database, token: str, request: dict[str, Any], threads: int) -> str:
     """Run one job, write how it ended, and return its new status."""
     progress = _Latest()
+    ending: dict[str, Any]
 
     def beat() -> None:
         queue.report(db, token, **progress.values)

@@ -1,0 +1,59 @@
+"""What a released version stored opens whole. ``scripts/make_format_sample.py`` made the sample."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from lidgraph.graphstore import LidgraphError
+from lidgraph.graphstore.database.cypher import quote
+from tests.tools import QUICK, links
+
+
+@pytest.fixture
+def version_1(store, cypher):
+    sample = json.loads(gzip.decompress(Path(__file__).with_name("format-1.json.gz").read_bytes()))
+    for statement in sample["schema"]:
+        cypher(statement)
+    for node in sample["nodes"]:
+        cypher(
+            f"CREATE (n:{quote(node['label'])}) SET n = $properties "
+            "FOREACH (name IN keys($times) | SET n[name] = datetime($times[name]))",
+            properties=node["properties"],
+            times=node["times"],
+        )
+    for link in sample["links"]:
+        label = quote(link["label"])
+        cypher(
+            f"MATCH (a:{label} {{id: $source}}), (b:{label} {{id: $target}}) "
+            "CREATE (a)-[r:LINK]->(b) SET r = $properties",
+            **link,
+        )
+    yield sample
+    for name in ("Format1View", "Format1"):
+        store.graph(name).drop(force=True)
+
+
+def test_format_1_opens_whole(store, version_1):
+    for name, expected in version_1["expected"].items():
+        graph = store.graph(name)
+        nodes = graph.nodes(vectors=True, members=True)
+        assert not nodes.attrs["notes"] and json.loads(nodes.to_json(double_precision=15)) == expected["nodes"]
+        assert [result["state"] for result in graph.info()["results"]] == ["complete"] * expected["results"]
+        assert graph.evaluate(embedding="lid_n2v_rw")["f1"] == expected["f1"]
+    graph = store.graph("Format1")
+    assert graph.embed(name="later", **QUICK).attrs["reused_scores"]
+    graph.load(links(("n1", "new", 2.0)), append=True)
+    assert graph.embed(name="lid_n2v_rw", new_only=True).index.tolist() == ["new"]
+    assert graph.similar("new", embedding="lid_n2v_rw", top=1).index.tolist() == ["n1"]
+
+
+def test_a_newer_format_is_refused(karate, cypher):
+    cypher("MATCH (g:LidGraph {name: $name}) SET g.format_version = 2", name=karate.name)
+    try:
+        for job in (karate.info, karate.score, karate.drop, lambda: karate.load("example:karate", replace=True)):
+            with pytest.raises(LidgraphError, match=r"format 2.*Upgrade"):
+                job()
+    finally:
+        cypher("MATCH (g:LidGraph {name: $name}) SET g.format_version = 1", name=karate.name)
