@@ -18,6 +18,7 @@ from .communities import Communities
 WORDS = LINE // 8
 BATCH = 8 * LINE
 _PLANES = 32
+_PASSES = (2, 3, 5)
 
 
 class Search(NamedTuple):
@@ -41,6 +42,7 @@ class _Job(NamedTuple):
     indices: np.ndarray
     localities: Communities
     sources: np.ndarray
+    deepest: int  # the level at which a search gives up
 
 
 def _new_search(size: int) -> Search:
@@ -132,7 +134,7 @@ def _search(job: _Job, search: Search, batch: np.ndarray, radius: np.ndarray, ba
         search.waiting[lane] = job.localities.indptr[job.localities.which[source]]
         frontier = touched = lane + 1
     _retire(job, search, batch, level, radius)
-    while frontier and any_bit(load(search.active, 0)):
+    while frontier and level < job.deepest and any_bit(load(search.active, 0)):
         frontier = _pull(job, search) if 3 * links > len(job.indices) else _push(job, search, frontier)
         level, links = level + 1, 0
         for i, node in enumerate(search.reached[:frontier]):
@@ -162,15 +164,20 @@ def measure_balls(
     number of nodes within that distance. The radius is -1 where part of the locality is out of reach.
     """
     require_memory(runtime.threads * graph.size * (2 * LINE + 12), "Scoring", "Use fewer --threads.")
-    job = _Job(graph.rows.indptr, graph.rows.indices, localities, sources.astype(np.int32))
     # Sources that lie together share most of their balls, so they go into one batch.
     rank = np.argsort(reverse_cuthill_mckee(graph.adjacency(), symmetric_mode=True))
     home = localities.members[localities.indptr[localities.which]]
-    order = np.lexsort((rank[sources], rank[home]))
-    step = BATCH * max(1, min(8, len(order) // (16 * BATCH)))
-    chunks = [order[start : start + step] for start in range(0, len(order), step)]
-    radius, ball = np.empty((2, len(order)), np.int64)
-    results = runtime.track("Measuring balls", runtime.spread(_measure_some, job, chunks), len(chunks))
-    for (some_radii, some_balls), chunk in zip(results, chunks, strict=True):
-        radius[chunk], ball[chunk] = some_radii, some_balls
+    waiting = np.lexsort((rank[sources], rank[home]))
+    radius, ball = np.empty((2, len(sources)), np.int64)
+    # A level costs as much for one source as for all. So the few that go deep are left for a later
+    # pass, where they fill batches of their own.
+    for deepest in (*_PASSES, graph.size) if len(sources) > 8 * BATCH else (graph.size,):
+        job = _Job(graph.rows.indptr, graph.rows.indices, localities, sources.astype(np.int32), deepest)
+        step = BATCH * max(1, min(8, len(waiting) // (16 * BATCH)))
+        chunks = [waiting[start : start + step] for start in range(0, len(waiting), step)]
+        task = "Measuring balls" + f" to radius {deepest}" * (deepest < graph.size)
+        results = runtime.track(task, runtime.spread(_measure_some, job, chunks), len(chunks))
+        for (some_radii, some_balls), chunk in zip(results, chunks, strict=True):
+            radius[chunk], ball[chunk] = some_radii, some_balls
+        waiting = waiting[radius[waiting] < 0]
     return radius, ball

@@ -7,6 +7,7 @@ from ..options import Settings, option
 METHODS = ("node2vec", "lid-n2v-rw", "lid-n2v-rwpq")
 #: The most dimensions that a Neo4j vector index takes.
 MAX_DIM = 4096
+MAX_WINDOW = 1000
 _BIAS = {"low": 1e-9, "high": 10**9}
 _GRID = (0.25, 0.5, 1.0, 2.0, 4.0)
 
@@ -22,7 +23,7 @@ class WalkSettings(Settings):
     rules: str = option(
         "paper", "The elastic rules: as printed, or as in the authors' program.", choices=("paper", "graspe")
     )
-    window: int = option(5, "The widest skip-gram window.", low=1, high=1000)
+    window: int = option(5, "The widest skip-gram window.", low=1, high=MAX_WINDOW)
     negatives: int = option(5, "Negative samples for each pair.", low=1, high=100)
     epochs: int = option(5, "Passes over the walks.", low=1, high=10_000)
     rate: float = option(0.025, "The first learning rate.", low=1e-6, high=1)

@@ -5,20 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from ..kernels.simd import cells, new_table
+from ..kernels.simd import cells
 from ..runtime import Runtime
 from .plan import Plan
 from .sampler import batches, sample_walks
 from .settings import WalkSettings
-from .skipgram_kernel import Sentences, Vocabulary, make_sentences, train_block
+from .skipgram_kernel import Sentences, Vocabulary, make_sentences, new_model, train_block
 
 SUBSAMPLING = 1e-3
 NOISE_POWER = 0.75
 LAST_RATE = 1e-4
-#: How many single negative samples one weighted draw stands for, on average.
-_DRAW_WEIGHT = 8
 #: The share of each node's walks from which its frequency is estimated.
 _COUNTED = 0.2
+#: The fewest rounds of blocks that a training is cut into.
+_ROUNDS = 32
 
 
 def shard_count(plan: Plan, settings: WalkSettings) -> int:
@@ -53,10 +53,8 @@ def vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> 
         nodes = np.flatnonzero(shard == index)
         running = np.cumsum(mass[nodes])
         noise[index] = random.permutation(nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])])
-    wanted = settings.negatives * (settings.window + 1) / _DRAW_WEIGHT
-    draws = np.where(share > 0, np.maximum(1, np.rint(share * wanted)), 0).astype(np.int64)
     keep = np.minimum(1, np.sqrt(rarity) + rarity).astype(np.float32)
-    return Vocabulary(shard, keep, noise, draws, settings.negatives * share / np.maximum(1, draws))
+    return Vocabulary(shard, keep, noise, settings.negatives * share)
 
 
 def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.ndarray:
@@ -64,13 +62,13 @@ def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.n
     size, shards = len(plan.walks), shard_count(plan, settings)
     words = vocabulary(_frequencies(plan, runtime), shards, settings)
     random = np.random.default_rng([settings.seed, 2])
-    inputs, outputs = new_table(size, settings.dim), new_table(size, settings.dim)
-    vectors = cells(inputs)[:, : settings.dim]
+    model = new_model(size, settings.dim)
+    vectors = cells(model.inputs)[:, : settings.dim]
     vectors[:] = random.random(vectors.shape, np.float32)
     vectors -= 0.5
     vectors *= 2 / settings.dim
     starts, numbers = plan.starts()
-    steps = min(1 << 19, plan.steps * settings.epochs // 32) // shards
+    steps = min(1 << 19, plan.steps * settings.epochs // _ROUNDS) // shards
     parts = list(batches(plan, starts, steps)) * settings.epochs
 
     def write(number: int) -> Sentences:
@@ -80,7 +78,7 @@ def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.n
     def learn(texts: list[Sentences], rate: float, block: tuple[int, int, int]) -> None:
         for index, text in enumerate(texts):
             place = block[2] + index * (words.noise.shape[1] // shards)
-            train_block(inputs, outputs, words, text, (block[0], block[1], place), rate)
+            train_block(model, words, text, (block[0], block[1], place), rate)
 
     rounds = range(0, len(parts), shards)
     for first in runtime.track("Training", rounds, len(rounds)):

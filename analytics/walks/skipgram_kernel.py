@@ -11,20 +11,42 @@ import numpy as np
 
 from ..kernels.basics import stream, uniform
 from ..kernels.jit import helper, kernel
-from ..kernels.simd import dot, load, prefetch, store, zero_row
+from ..kernels.simd import LANES, dot, load, new_table, prefetch, store
 from .sampler import Walks
+from .settings import MAX_WINDOW
 
 _LIMIT, _RESOLUTION = 8, 64
 _SIGMOID = (1 / (1 + np.exp(-np.arange(-_LIMIT, _LIMIT + 1, 1 / _RESOLUTION) - 0.5 / _RESOLUTION))).astype(np.float32)
 _AHEAD = 6
+#: How many single negative samples one weighted draw stands for. More is faster, and costs F1 on dense graphs.
+DRAW_WEIGHT = 4
+DAMPING = np.float32(0.1)
+
+
+class Model(NamedTuple):
+    """The two tables of vectors, and the same memory again as ``slabs`` short rows for each."""
+
+    inputs: np.ndarray
+    outputs: np.ndarray
+    input_slabs: np.ndarray
+    output_slabs: np.ndarray
+    slabs: int
+
+
+def new_model(size: int, dim: int) -> Model:
+    lines = -(-dim // LANES)
+    slab = LANES * (1 if lines == 1 else 3 if lines % 3 == 0 else 2)
+    slabs = -(-dim // slab)
+    inputs, outputs = new_table(size, slabs * slab), new_table(size, slabs * slab)
+    kind = new_table(0, slab).dtype
+    return Model(inputs, outputs, inputs.view(kind), outputs.view(kind), slabs)
 
 
 class Vocabulary(NamedTuple):
     shard: np.ndarray  # by node
     keep: np.ndarray  # by node: the chance that subsampling keeps it
     noise: np.ndarray  # by shard: its nodes in random order, each as often as it is to be drawn
-    draws: np.ndarray  # by shard: negative samples for each centre
-    draw_weight: np.ndarray  # by shard: what a draw counts for, for each context of the centre
+    negatives: np.ndarray  # by shard: how many of a pair's negative samples fall in it, on average
 
 
 class Sentences(NamedTuple):
@@ -41,7 +63,7 @@ class Sentences(NamedTuple):
 
 def make_sentences(walks: Walks, words: Vocabulary, window: int, seed: int, number: int) -> Sentences:
     """Subsample the walks (in place), shrink each window at random, and group the tokens by shard."""
-    shards, count = len(words.draws), len(walks.offsets) - 1
+    shards, count = len(words.noise), len(walks.offsets) - 1
     room = len(walks.nodes) + count
     sentences = Sentences(
         tokens=np.zeros(room, np.uint32),
@@ -62,7 +84,7 @@ def _group(walks: Walks, words: Vocabulary, window: int, name: tuple, out: Sente
             state, chance = uniform(state)
             nodes[np.uint64(kept)] = node
             kept += chance < words.keep[np.uint32(node)]
-        for shard in range(len(words.draws)):
+        for shard in range(len(words.noise)):
             out.bounds[walk, shard] = slot
             for i in range(kept):  # Every token is written, and the slot moves on only for the shard's.
                 out.slot_at[shard, np.uint64(base + i)] = slot
@@ -82,38 +104,66 @@ def _sigmoid(score: np.float32) -> np.float32:
     return _SIGMOID[np.uint32((bounded + np.float32(_LIMIT)) * np.float32(_RESOLUTION))]
 
 
-@kernel
-def train_block(
-    inputs: np.ndarray, outputs: np.ndarray, words: Vocabulary, text: Sentences, block: tuple, rate: float
-) -> None:
-    """One pass of gradient ascent over the block (centre shard, context shard, place in the noise).
+@helper
+def _ascend(model: Model, node: int, others: np.ndarray, errors: np.ndarray) -> None:
+    """Move a centre towards or away from other rows, and them likewise, by their ``errors``.
 
-    A centre's negative samples are drawn once, and weighted by its number of contexts. That has the
-    expectation of drawing them for each context, at a fraction of the cost.
+    A whole row and its change do not fit in the registers together, so this goes a slab at a time.
     """
-    mine, theirs, drawn = block
-    noise, slot_at, step = words.noise[theirs], text.slot_at[theirs], np.float32(rate)
-    wrap, negative_step = len(noise) - 1, np.float32(rate * words.draw_weight[theirs])
+    for slab in range(model.slabs):
+        place = np.uint64(node * model.slabs + slab)
+        centre = moved = load(model.input_slabs, place)
+        for i in range(len(others)):
+            other = np.uint64(others[i] * model.slabs + slab)
+            row = load(model.output_slabs, other)
+            moved = moved + errors[i] * row
+            store(model.output_slabs, other, row + errors[i] * centre)
+        store(model.input_slabs, place, moved)
+
+
+@helper
+def _to_errors(scores: np.ndarray, draws: int, step: np.float32, draw_step: np.float32, square: np.float32) -> None:
+    """Turn the scores of ``draws`` negatives, and then of the contexts, into steps along the gradient."""
+    for k in range(len(scores)):
+        chance = _sigmoid(scores[k])
+        # Separate small steps would each see the last one's effect. One large step is damped instead,
+        # which keeps it from overshooting when the centre is long.
+        push = draw_step * chance / (np.float32(1) + DAMPING * draw_step * chance * square)
+        scores[k] = -push if k < draws else step - step * chance
+
+
+@kernel
+def _train(model: Model, words: Vocabulary, text: Sentences, block: tuple, rate: float, scratch: tuple) -> None:
+    (mine, theirs, drawn), (others, errors) = block, scratch
+    noise, slot_at, wrap = words.noise[theirs], text.slot_at[theirs], words.noise.shape[1] - 1
     for walk in range(len(text.bounds)):
         coming = text.bounds[min(walk + 1, len(text.bounds) - 1)]
         for i, slot in enumerate(range(text.bounds[walk, mine], text.bounds[walk, mine + 1])):
-            prefetch(inputs, text.tokens[np.uint64(min(coming[mine] + i, coming[mine + 1]))])
-            prefetch(outputs, text.tokens[np.uint64(min(coming[theirs] + i, coming[theirs + 1]))])
-            node, (first, end) = text.tokens[np.uint64(slot)], text.window[np.uint64(slot)]
-            centre, change = load(inputs, node), zero_row(inputs)
-            weight = negative_step * np.float32(np.int64(end) - np.int64(first) - 1)
-            for _ in range(words.draws[theirs]):
+            prefetch(model.inputs, text.tokens[np.uint64(min(coming[mine] + i, coming[mine + 1]))])
+            prefetch(model.outputs, text.tokens[np.uint64(min(coming[theirs] + i, coming[theirs + 1]))])
+            node, span = text.tokens[np.uint64(slot)], text.window[np.uint64(slot)]
+            negatives = words.negatives[theirs] * (np.int64(span[1]) - np.int64(span[0]) - 1)
+            count = draws = max(1, int(negatives / DRAW_WEIGHT + 0.5))
+            for k in range(draws):
                 drawn += 1
-                prefetch(outputs, noise[np.uint64(drawn + _AHEAD & wrap)])
-                other = noise[np.uint64(drawn & wrap)]
-                row = load(outputs, other)
-                error = -weight * _sigmoid(dot(centre, row))
-                change = change + error * row
-                store(outputs, other, row + error * centre)
-            for context in range(np.int64(slot_at[first]), np.int64(slot_at[end]) - (mine == theirs)):
+                prefetch(model.outputs, noise[np.uint64(drawn + _AHEAD & wrap)])
+                other = others[k] = noise[np.uint64(drawn & wrap)]
+                errors[k] = dot(load(model.inputs, node), load(model.outputs, other))
+            for context in range(np.int64(slot_at[span[0]]), np.int64(slot_at[span[1]]) - (mine == theirs)):
                 other = text.tokens[np.uint64(context + ((mine == theirs) & (context >= slot)))]
-                row = load(outputs, other)
-                error = step - step * _sigmoid(dot(centre, row))
-                change = change + error * row
-                store(outputs, other, row + error * centre)
-            store(inputs, node, centre + change)
+                others[np.uint64(count)] = other
+                errors[np.uint64(count)] = dot(load(model.inputs, node), load(model.outputs, other))
+                count += 1
+            square = dot(load(model.inputs, node), load(model.inputs, node))
+            _to_errors(errors[:count], draws, np.float32(rate), np.float32(rate * negatives / draws), square)
+            _ascend(model, node, others[:count], errors)
+
+
+def train_block(model: Model, words: Vocabulary, text: Sentences, block: tuple[int, int, int], rate: float) -> None:
+    """One pass of gradient ascent over the block (centre shard, context shard, place in the noise).
+
+    A centre draws fewer negative samples than all its contexts call for, and weights them to match.
+    """
+    if words.negatives[block[1]]:  # A shard with no linked node has no contexts either.
+        room = 2 * MAX_WINDOW * (2 + int(words.negatives.max()))
+        _train(model, words, text, block, rate, (np.empty(room, np.uint32), np.empty(room, np.float32)))

@@ -12,7 +12,8 @@ from benchmarks.common import work_folder
 REQUIREMENTS = {
     "pecanpy": ["pecanpy==2.0.9", "numpy<2"],
     "fastnode2vec": ["fastnode2vec==0.0.7"],
-    "ensmallen": ["ensmallen==0.8.100", "numpy<2", "setuptools<80"],
+    # Its later wheels use AVX-512 without asking, and so crash on many processors.
+    "ensmallen": ["ensmallen==0.8.94", "numpy<2", "setuptools<80"],
     "cdlib": ["cdlib==0.4.0"],
 }
 
@@ -39,6 +40,6 @@ def run_peer(peer, graph, threads):
             text=True,
         )
         if done.returncode:
-            raise SystemExit(done.stderr)
+            raise SystemExit(f"{peer} ended with status {done.returncode}\n{done.stderr}")
         with np.load(Path(folder, "result.npz")) as saved:
             return float(saved["seconds"]), saved["result"]

@@ -6,6 +6,9 @@ from fractions import Fraction
 
 import networkx as nx
 import numpy as np
+from scipy.special import expit
+
+from lidgraph.analytics.walks.skipgram_kernel import DAMPING, DRAW_WEIGHT
 
 
 def fitness(network, nodes, alpha):
@@ -81,12 +84,15 @@ def skipgram_block(inputs, outputs, words, text, block, rate):
     for bounds in text.bounds:
         for slot in range(bounds[mine], bounds[mine + 1]):
             first, end = map(int, text.window[slot])
-            weight = words.draw_weight[theirs] * (end - first - 1)
-            pairs = [(next(noise), 0, weight) for _ in range(words.draws[theirs])]
-            contexts = range(text.slot_at[theirs, first], text.slot_at[theirs, end])
-            pairs += [(text.tokens[context], 1, 1) for context in contexts if context != slot]
-            centre = inputs[text.tokens[slot]].copy()
-            for other, label, weight in pairs:
-                error = rate * weight * (label - 1 / (1 + math.exp(-centre @ outputs[other])))
+            centre, negatives = inputs[text.tokens[slot]].copy(), words.negatives[theirs] * (end - first - 1)
+            draws = max(1, int(negatives / DRAW_WEIGHT + 0.5))
+            errors = []
+            for other in itertools.islice(noise, draws):
+                push = rate * negatives / draws * expit(centre @ outputs[other])
+                errors.append((other, -push / (1 + DAMPING * push * centre @ centre)))
+            for context in range(text.slot_at[theirs, first], text.slot_at[theirs, end]):
+                if context != slot:
+                    errors.append((text.tokens[context], rate * expit(-centre @ outputs[text.tokens[context]])))
+            for other, error in errors:
                 inputs[text.tokens[slot]] += error * outputs[other]
                 outputs[other] += error * centre

@@ -52,8 +52,8 @@ def test_a_graph_with_hubs_and_evictions(keep_seed):
 
 
 def test_balls_over_many_batches():
-    network = nx.disjoint_union(clustered(1200), nx.path_graph(60))
-    for node, row in analytics.score(network).iloc[::7].iterrows():
+    network = nx.disjoint_union(clustered(4500), nx.lollipop_graph(5, 60))
+    for node, row in analytics.score(network).iloc[::23].iterrows():
         assert (row.nc_radius, row.nc_ball) == obvious.ball(network, node, row.nc_members)[:2]
 
 

@@ -15,29 +15,29 @@ from lidgraph.analytics.pipeline import Recipe, train
 from lidgraph.analytics.runtime import Runtime
 from lidgraph.analytics.tuning import search
 from lidgraph.analytics.walks import refinement
-from lidgraph.analytics.walks.distance_fit import as_table
 from lidgraph.analytics.walks.placement import place_nodes
 from lidgraph.analytics.walks.plan import plan_walks
 from lidgraph.analytics.walks.sampler import Walks, sample_walks
 from lidgraph.analytics.walks.settings import Grid, WalkSettings
 from lidgraph.analytics.walks.skipgram import vocabulary
-from lidgraph.analytics.walks.skipgram_kernel import make_sentences, train_block
+from lidgraph.analytics.walks.skipgram_kernel import make_sentences, new_model, train_block
 from lidgraph.analytics.walks.training import train_walks
 from tests.analytics import obvious
 from tests.tools import QUICK, clustered, matrix, planted
 
 
-@pytest.mark.parametrize("block", [(0, 0, 5), (1, 2, 4090)])
-def test_the_kernel_equals_the_obvious_version(block):
+@pytest.mark.parametrize(("block", "dim"), [((0, 0, 5), 16), ((1, 2, 4090), 50), ((2, 2, 0), 90)])
+def test_the_kernel_equals_the_obvious_version(block, dim):
     graph, settings = as_graph(clustered(60))[1], WalkSettings(method="node2vec", walks=2, length=30)
     plan, words = plan_walks(graph, settings), vocabulary(graph.degrees / graph.degrees.sum(), 3, settings)
     text = make_sentences(sample_walks(plan, *plan.starts()), words, 5, 0, 0)
-    before = np.random.default_rng(0).normal(0, 0.3, (2, 60, 16)).astype(np.float32)
-    tables, expected = [as_table(rows) for rows in before], before.astype(np.float64)
-    train_block(*tables, words, text, block, 0.01)
+    expected, model = np.random.default_rng(0).normal(0, dim**-0.5, (2, 60, dim)), new_model(60, dim)
+    before, tables = expected.copy(), [cells(table)[:, :dim] for table in model[:2]]
+    tables[0][:], tables[1][:] = before
+    train_block(model, words, text, block, 0.01)
     obvious.skipgram_block(*expected, words, text, block, 0.01)
-    assert np.abs(expected - before).max() > 0.1
-    assert np.abs(np.stack([cells(table) for table in tables]) - expected).max() < 0.005
+    assert np.abs(expected - before).max() > 0.05
+    assert np.abs(np.stack(tables) - expected).max() < 0.002
 
 
 def test_the_blocks_hold_each_centres_window_exactly():
