@@ -40,7 +40,9 @@ def settle(store):
 def command(*arguments):
     """A command's seconds from start to exit, its peak resident gigabytes, and its JSON."""
     start = time.perf_counter()
-    program = [Path(sys.executable).with_name("lidgraph"), *map(str, arguments), "--json"]
+    program = [Path(sys.executable).with_name("lidgraph"), *map(str, arguments)] + ["--json"] * (
+        arguments != ("--help",)
+    )
     with subprocess.Popen(program, stdout=subprocess.PIPE) as process:
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -47,7 +47,8 @@ def closest_pairs(
     """The ``count`` pairs u < v of ``nodes`` with the least squared distance, or all if there are fewer.
 
     With ``partners`` the pairs are ordered, and scored by ``-vectors[u] · partners[v]``. With
-    ``probes`` the result is approximate: a vector is compared only within its nearest few cells.
+    ``probes`` the result is approximate: a vector is compared only within its nearest few cells, and
+    as few as half the pairs may come back.
     """
     vectors = np.ascontiguousarray(vectors, np.float32)
     partners = None if partners is None else np.ascontiguousarray(partners, np.float32)
@@ -60,7 +61,7 @@ def closest_pairs(
             small = len(among) <= 256 or 4 * share > len(sample) ** 2
             cut = _NO_CUT if small else search(sample, share, "").worst()
             found = _scan(lay_out(vectors, partners, among, cut, runtime), probes, runtime, task)
-            if small or len(found.scores) >= count:
+            if small or len(found.scores) >= (count if probes is None else count / 2):
                 return found.best(count)
             share *= 2
 

@@ -8,7 +8,7 @@ another k-means cell than it is to the plane between the two cells.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy import sparse
 
 from ..kernels.simd import LANES
 from ..runtime import Runtime
@@ -26,9 +26,9 @@ class Layout(NamedTuple):
 
 
 def affinity(centres: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Centres by points: higher is nearer, and a difference is half that of the squared distances."""
-    table = centres @ points.T
-    table -= (centres**2).sum(axis=1, keepdims=True) / 2
+    """Points by centres: higher is nearer, and a difference is half that of the squared distances."""
+    table = points @ centres.T
+    table -= (centres**2).sum(axis=1) / 2
     return table
 
 
@@ -55,12 +55,15 @@ def _cells(points: np.ndarray, random: np.random.Generator, runtime: Runtime) ->
     centres = sample[:count].copy()
 
     def nearest(some: np.ndarray) -> np.ndarray:
-        chunks = (some[start : start + 2048] for start in range(0, len(some), 2048))
-        return np.concatenate(list(runtime.map(lambda part: affinity(centres, part).argmax(axis=0), chunks)))
+        chunks = (some[start : start + 1024] for start in range(0, len(some), 1024))
+        return np.concatenate(list(runtime.map(lambda part: affinity(centres, part).argmax(axis=1), chunks)))
 
     for _ in range(3 if count > 1 else 0):
         home = nearest(sample)
-        np.add.at(centres, home, sample)
+        centres += (
+            sparse.csr_array((np.ones(len(home), np.float32), (home, np.arange(len(home)))), (count, len(home)))
+            @ sample
+        )
         centres /= np.bincount(home, minlength=count)[:, None] + 1
     return centres, nearest(points)
 
@@ -98,11 +101,13 @@ def lay_out(
         row_bias, column_bias = -row_error, -_rounding(columns)
         centres, home = rows[:1], np.zeros(len(nodes), np.int64)
     points, cell_panels, sizes = _slots(home, len(centres))
+    rows = rows[points]
+    columns = rows if second is None else columns[points]
     scan = Scan(
         np.where(points < 0, -1, nodes[points]).astype(np.int32),
-        rows[points],
+        rows,
         row_bias[points],
-        make_panels(columns[points], column_bias[points]),
+        make_panels(columns, column_bias[points]),
         scale,
         first,
         first if second is None else second,
@@ -119,9 +124,11 @@ def cells_within_reach(layout: Layout, cell: int, slots: slice, probes: int | No
         return np.ones((1, slots.stop - slots.start), bool)
     nearness = affinity(centres, scan.rows[slots])
     reach = np.sqrt(2 * scan.cut_score * scan.bound_scale) * 1.001
-    allowance = np.maximum(cdist(centres, centres[cell : cell + 1]), 1e-30) * reach + layout.slack
-    wanted = nearness[cell] - nearness <= allowance.astype(np.float32)
+    allowance = np.maximum(np.linalg.norm(centres[cell:] - centres[cell], axis=1), 1e-18) * reach + layout.slack
+    later = nearness[:, cell:]
+    near = later >= later[:, :1] - allowance.astype(np.float32)
     if probes is not None and probes < len(centres):
-        wanted &= nearness >= np.partition(nearness, -probes, axis=0)[-probes]
-    wanted[:cell] = False
+        near &= later >= np.partition(nearness, -probes, axis=1)[:, -probes, None]
+    wanted = np.zeros(nearness.shape[::-1], bool)
+    wanted[cell:] = near.T
     return wanted

@@ -11,7 +11,7 @@ from .refinement import MARGIN
 
 #: A new node is kept apart from at most this many of the other neighbours of each of its neighbours.
 BYSTANDERS = 8
-_STEPS = np.linspace(0.3, 0.02, 12)
+_STEPS = np.linspace(0.3, 0.02, 24)
 
 
 def surroundings(graph: Graph, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

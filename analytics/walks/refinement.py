@@ -26,7 +26,7 @@ _WATCHED = 3
 _FAR, _FAR_STRENGTH = 1.5, 0.1
 #: Past this many nodes, each looks for close non-links in its `_PROBES` nearest cells only.
 _EXACT_UP_TO = 50_000
-_PROBES = 8
+_PROBES = 24
 
 
 def refine(graph: Graph, embedding: Embedding, seed: int, runtime: Runtime) -> Embedding:

@@ -1,5 +1,6 @@
 """Cut bulk work into transactions of bounded size, smaller still if the server lacks the memory."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeVar
@@ -26,10 +27,15 @@ def text_cost(values: np.ndarray) -> np.ndarray | int:
 def in_batches(
     task: str, costs: np.ndarray, send: Callable[[slice], T], runtime: Runtime, parallel: bool = True
 ) -> list[T]:
-    """``send`` of each run of items whose ``costs`` add up to about `BUDGET`, in order."""
+    """``send`` of each run of items whose ``costs`` add up to at most about `BUDGET`, in order."""
+    if not len(costs):
+        return []
     running = np.cumsum(costs)
-    ends = np.flatnonzero(np.diff(running // BUDGET)) + 1
-    spans = list(pairwise([0, *ends.tolist(), len(costs)])) if len(costs) else []
+    # Two transactions at a time keep both ends busy; more would only crowd the server's heap.
+    senders = min(2, runtime.threads) if parallel and running[-1] > BUDGET / 5 else 1
+    count = senders * math.ceil(running[-1] / BUDGET / senders)
+    ends = running.searchsorted(np.arange(1, count) * running[-1] / count)
+    spans = list(pairwise(sorted({0, *ends.tolist(), len(costs)})))
     too_large = np.inf
 
     def send_or_halve(span: tuple[int, int]) -> list[T]:
@@ -46,7 +52,5 @@ def in_batches(
         middle = (start + stop) // 2
         return send_or_halve((start, middle)) + send_or_halve((middle, stop))
 
-    # Two transactions at a time keep both ends busy; more would only crowd the server's heap.
-    senders = Runtime(min(2, runtime.threads) if parallel else 1)
-    results = senders.map(send_or_halve, spans) if len(spans) > 1 else map(send_or_halve, spans)
+    results = Runtime(senders).map(send_or_halve, spans) if len(spans) > 1 else map(send_or_halve, spans)
     return [result for some in runtime.track(task, results, len(spans)) for result in some]

@@ -42,7 +42,7 @@ class Expansion:
         """Read the rows of some nodes. This renumbers all of them."""
         entry, wanted = self.reader.entry, self.keys.select(nodes)
         with self.reader.runtime.phase("read"):
-            blocks = self.reader.neighbourhoods(wanted, int(self._row_cost()), incoming=True)
+            blocks = self.reader.neighbourhoods(wanted, self._row_cost())
             self._blocks += blocks
             self._fetched = [np.concatenate(pair) for pair in zip(self._fetched, wanted.by_label, strict=True)]
             met = [

@@ -20,14 +20,18 @@ from .cypher import quote
 _TYPES = {"INTEGER NOT NULL": "integer", "STRING NOT NULL": "text"}
 
 
+def changed_keys(entry: Entry, label: int) -> LidgraphError:
+    return LidgraphError(
+        f"Not every :{entry.labels[label]} node has a key {entry.key!r} of type {entry.key_types[label]} any more. "
+        "Give each one such a key, or drop the graph and attach it again."
+    )
+
+
 def key_array(entry: Entry, label: int, values: Sequence[Any] | np.ndarray) -> np.ndarray:
     """Keys from the database as an array. One that is missing or of another type is an error."""
     integer = entry.key_types[label] == "integer"
     if len(values) and pd.api.types.infer_dtype(values, skipna=False) != ("integer" if integer else "string"):
-        raise LidgraphError(
-            f"Not every :{entry.labels[label]} node has {'an integer' if integer else 'a text'} {entry.key!r} "
-            "any more. Give each one a key of that type, or drop the graph and attach it again."
-        )
+        raise changed_keys(entry, label)
     return np.array(values, np.int64 if integer else object)
 
 

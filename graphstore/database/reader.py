@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,14 +13,14 @@ import pandas as pd
 from ...analytics.errors import LidgraphError
 from ...analytics.graph import Graph, Links
 from ...analytics.runtime import Runtime, require_memory
-from .batches import NODE_COST, in_batches
+from .batches import NODE_COST, in_batches, text_cost
 from .catalog import Entry, count_graph
 from .connection import Database
 from .cypher import quote
-from .keys import Keys, check_keys, key_array, keys_from
+from .keys import Keys, changed_keys, check_keys, key_array, sorted_distinct
 
 T = TypeVar("T")
-_KEY_PAGE = 50_000
+_KEY_PAGE, _LINK_PAGE = 100_000, 400_000
 
 
 class Block(NamedTuple):
@@ -40,35 +40,24 @@ class Reader:
     def __init__(self, db: Database, entry: Entry, runtime: Runtime) -> None:
         self.db, self.entry, self.runtime = db, entry, runtime
 
-    def census(self) -> tuple[Keys, np.ndarray]:
-        """Every node, and the number of relationships that leave it."""
-        entry, found, degrees = self.entry, [], []
+    def census(self) -> Keys:
+        """Every node."""
+        entry, found = self.entry, []
         for label, kind in enumerate(entry.key_types):
             node, key = entry.node("a", label), entry.key_of("a")
-            keys, counts = [], []
-            last, test = -(2**63) if kind == "integer" else "", ">="
+            keys, test = [], ">="
+            last = -(2**63) if kind == "integer" else ""
             while last is not None:
-                (page,) = self.db.read(
-                    f"MATCH {node} WHERE {key} {test} $last WITH a ORDER BY {key} LIMIT {_KEY_PAGE} "
-                    f"RETURN collect({key}) AS keys, collect(COUNT {{ (a)-{entry.link()}->() }}) AS degrees",
-                    last=last,
-                )
-                keys += page["keys"]
-                counts += page["degrees"]
-                last, test = keys[-1] if len(page["keys"]) == _KEY_PAGE else None, ">"
+                query = f"MATCH {node} WHERE {key} {test} $last WITH {key} AS key ORDER BY key LIMIT {_KEY_PAGE}"
+                page = self.db.value(query + " RETURN collect(key)", last=last)
+                keys += page
+                last, test = page[-1] if len(page) == _KEY_PAGE else None, ">"
+            found.append(sorted_distinct(key_array(entry, label, keys)))
             # Paging passes over keys that are missing, repeated or of another type, without a word.
-            if (
-                len(set(keys)) != self.db.value(f"MATCH {node} RETURN count(a)")
-                and check_keys(self.db, entry, label) != kind
-            ):
-                key_array(entry, label, [None])
-            found.append(key_array(entry, label, keys))
-            degrees.append(counts)
-        everyone = keys_from(entry, found)
-        leaving = np.zeros(len(everyone), np.int64)
-        for label, keys in enumerate(found):
-            leaving[everyone.number(label, keys)] = degrees[label]
-        return everyone, leaving
+            doubtful = len(found[-1]) != self.db.value(f"MATCH {node} RETURN count(a)")
+            if doubtful and check_keys(self.db, entry, label) != kind:
+                raise changed_keys(entry, label)
+        return Keys(entry, found)
 
     def pages(
         self,
@@ -98,29 +87,39 @@ class Reader:
             results += in_batches(task, costs[first : first + len(some)], fetch, self.runtime)
         return results
 
-    def neighbourhoods(self, keys: Keys, costs: Any, incoming: bool = False) -> list[Block]:
-        """The links that leave some nodes and, if asked, those that arrive."""
-        entry = self.entry
-        sides = [(other, out) for other in range(len(entry.labels)) for out in (True, False)[: 1 + incoming]]
-        # A weighted link is its key and its weight in one list, so that no change can come between them.
-        item = f"[{entry.key_of('b')}, r.{quote(entry.weight)}]" if entry.weight else entry.key_of("b")
-        arrows = {True: f"-{entry.link('r')}->", False: f"<-{entry.link('r')}-"}
-        expressions = [f"[(a){arrows[out]}{entry.node('b', other)} | {item}]" for other, out in sides]
+    def neighbourhoods(self, keys: Keys, degree: float, whole: bool = False) -> list[Block]:
+        """The links of some nodes, which have about ``degree`` each.
 
-        def convert(label: int, owners: np.ndarray, columns: list) -> list[Block]:
-            blocks = []
-            for (other, out), rows in zip(sides, columns, strict=True):
-                ends, weights = list(chain.from_iterable(rows)), None
-                if entry.weight:
-                    ends, weights = [end for end, _ in ends], self._weights([weight for _, weight in ends])
-                counts = np.fromiter(map(len, rows), np.int64, len(rows))
-                blocks.append(
-                    Block(label, np.repeat(owners, counts), other, key_array(entry, other, ends), weights, out)
-                )
-            return blocks
+        Of the ``whole`` graph, only the links that leave each node: that is every link once.
+        """
+        sides = list(product(range(len(self.entry.labels)), (True,) if whole else (True, False)))
+        blocks = []
+        for label, some, _ in keys.spans():
+            by_range = whole and some.dtype != object  # Twice as fast as seeking each key.
 
-        costs = costs * (3 if entry.weight else 1)
-        return list(chain.from_iterable(self.pages("Reading links", keys, costs, expressions, convert)))
+            def fetch(span: slice, label: int = label, some: np.ndarray = some, by_range: bool = by_range) -> list:
+                return [block for side in sides for block in self._links(label, some[span], by_range, *side)]
+
+            costs = np.full(len(some), 2 + 3 * degree) * text_cost(some)
+            blocks += chain.from_iterable(in_batches("Reading links", costs, fetch, self.runtime))
+        return blocks
+
+    def _links(self, label: int, page: np.ndarray, by_range: bool, other: int, outgoing: bool) -> list[Block]:
+        entry, a, b = self.entry, self.entry.key_of("a"), self.entry.key_of("b")
+        arrow = f"-{entry.link('r')}->" if outgoing else f"<-{entry.link('r')}-"
+        weight = f", collect(coalesce(r.{quote(entry.weight)}, 0))" if entry.weight else ""
+        owners, others, *weights = self.db.value(
+            f"MATCH {entry.node('a', label)} WHERE {f'$keys[0] <= {a} <= $keys[1]' if by_range else f'{a} IN $keys'} "
+            f"WITH a, {a} AS owner MATCH (a){arrow}{entry.node('b', other)} WITH owner, r, {b} AS other "
+            f"WHERE other IS NOT NULL WITH * LIMIT $most RETURN [collect(owner), collect(other){weight}]",
+            keys=page[[0, -1]] if by_range else page,
+            most=(most := _LINK_PAGE if len(page) > 1 else 2**62),
+        )
+        if len(owners) == most:  # The page holds hubs.
+            halves = np.array_split(page, 2)
+            return [block for half in halves for block in self._links(label, half, by_range, other, outgoing)]
+        ends = key_array(entry, label, owners), other, key_array(entry, other, others)
+        return [Block(label, *ends, self._weights(weights[0]) if weights else None, outgoing)]
 
     def _weights(self, values: list[Any]) -> np.ndarray:
         numeric = pd.api.types.infer_dtype(values, skipna=False) in (
@@ -163,11 +162,10 @@ class Reader:
         with self.runtime.phase("read"):
             counts = count_graph(self.db, self.entry)
             require_memory(200 * counts[0] + 100 * counts[1], "Reading this graph", "Use a larger machine.")
-            keys, degrees = self.census()
+            keys = self.census()
             if not len(keys):
                 raise LidgraphError(f"Graph {self.entry.name!r} has no nodes any more. Drop it, or load it again.")
-            linked = np.flatnonzero(degrees)
-            links = number_links(keys, self.neighbourhoods(keys.select(linked), degrees[linked]))
+            links = number_links(keys, self.neighbourhoods(keys, counts[1] / len(keys), whole=True))
             loops = len(np.unique(links.sources[links.sources == links.targets]))
             return Snapshot(keys, Graph.from_links(len(keys), links, self.entry.directed), loops, counts)
 

@@ -62,7 +62,7 @@ def _ranked(
 def similar(job: Job, node: Any, embedding: str, top: int, exact: bool) -> pd.DataFrame:
     stored, start, vector = _start(job, node, embedding)
     candidates = None if exact else _indexed_candidates(job, stored, start, vector, max(_CANDIDATES, 2 * top))
-    keys = job.reader.census()[0] if candidates is None else candidates
+    keys = job.reader.census() if candidates is None else candidates
     vectors = read_embedding(job, stored, keys, directed=False)
     ranking = suggest_links(vectors, keys.locate(start)[0], np.empty(0, int), "out", top)
     return _ranked(job, keys, ranking, vectors, {"embedding": stored.property, "indexed": candidates is not None})
@@ -70,9 +70,9 @@ def similar(job: Job, node: Any, embedding: str, top: int, exact: bool) -> pd.Da
 
 def suggest(job: Job, node: Any, embedding: str, top: int, direction: Any) -> pd.DataFrame:
     stored, start, _ = _start(job, node, embedding)
-    keys = job.reader.census()[0]
+    keys = job.reader.census()
     vectors, number = read_embedding(job, stored, keys), keys.locate(start)[0]
-    sources, targets, _ = number_links(keys, job.reader.neighbourhoods(start, 1, incoming=True))
+    sources, targets, _ = number_links(keys, job.reader.neighbourhoods(start, 1))
     known = {"out": targets[sources == number], "in": sources[targets == number]}
     linked = known[direction] if job.entry.directed else np.concatenate(list(known.values()))
     ranking = suggest_links(vectors, number, linked, direction, top)

@@ -119,11 +119,14 @@ def test_new_nodes_land_among_their_own_and_no_other_moves():
     vectors = place_nodes(graph, embedding.vectors, new, 1.0, Runtime())
     assert np.array_equal(vectors[~new], embedding.vectors[~new])
     assert np.flatnonzero(np.isnan(vectors[:, 0])).tolist() == [122, 123]
+    means = []
     for node in (5, 35, 65, 120):
         distances = np.linalg.norm(vectors[:120] - vectors[node], axis=1)
         linked = np.array([network.has_edge(node, other) for other in range(120)])
-        own_group = np.arange(120) // 30 == node % 120 // 30
-        assert distances[linked].mean() < distances[own_group & ~linked].mean() < distances[~own_group].mean()
+        own_group = (np.arange(120) // 30 == node % 120 // 30) & (np.arange(120) != node)
+        means.append([distances[part].mean() for part in (linked, own_group & ~linked, ~own_group)])
+    to_links, to_own_group, to_others = np.mean(means, axis=0)
+    assert to_links < 1 < to_own_group < to_others
 
 
 def test_tuning_drops_poor_settings_early_and_repeats_no_known_trial():

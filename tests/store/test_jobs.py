@@ -19,6 +19,7 @@ def properties(cypher, graph):
 def test_the_main_job_stores_what_the_mathematics_gives(graph, cypher, monkeypatch):
     monkeypatch.setattr(batches, "BUDGET", 2000)
     monkeypatch.setattr(reader, "_KEY_PAGE", 25)
+    monkeypatch.setattr(reader, "_LINK_PAGE", 20)
     network = nx.les_miserables_graph()
     network.add_node("Nobody")
     figures = graph.run(network, **QUICK).attrs
