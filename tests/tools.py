@@ -1,6 +1,7 @@
 """Graphs, commands and waits that several test files use."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -35,9 +36,13 @@ def matrix(column):
     return np.stack(column.dropna().to_list())
 
 
+def _hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell makes its background jobs ignore it.
+
+
 def start(*arguments, env=None):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([LIDGRAPH, *map(str, arguments)], env=env, text=True, **pipes)
+    return subprocess.Popen([LIDGRAPH, *map(str, arguments)], env=env, text=True, preexec_fn=_hear_ctrl_c, **pipes)
 
 
 def command(*arguments, env=None):

@@ -46,7 +46,10 @@ def read_elasticity(job: Job, recipe: Recipe) -> tuple[Elasticity, dict[str, Any
 
 def features_for(job: Job, recipe: Recipe) -> Any:
     """The nodes' features, if the method uses any."""
-    return None if isinstance(recipe.method, WalkSettings) else job.features
+    features = None if isinstance(recipe.method, WalkSettings) else job.features
+    if features is not None and features.data.max(initial=0) > 1:
+        job.note("Diagram takes features from 0 to 1, so each one that goes higher was divided by its largest value.")
+    return features
 
 
 def embed_in_run(

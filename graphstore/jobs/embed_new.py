@@ -16,7 +16,7 @@ from .results import choose_embedding, whole_result
 
 
 def embed_new(job: Job, name: str) -> pd.DataFrame:
-    stored = choose_embedding(job, name)
+    stored = choose_embedding(job, name, "--name")
     if stored.run is None:
         raise LidgraphError(f"Graph {job.graph!r} has no embedding {name!r} to add to. Leave out --new-only.")
     if stored.run["figures"]["radius"] is None:

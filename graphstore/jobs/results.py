@@ -37,16 +37,16 @@ def whole_result(job: Job, name: str) -> Stored:
     return Stored(name, job.entry.prefix + name, run)
 
 
-def choose_embedding(job: Job, name: str) -> Stored:
+def choose_embedding(job: Job, name: str, option: str = "--embedding") -> Stored:
     """The embedding or vector property called ``name``; given no name, the graph's only embedding."""
     ours = embedding_names(job)
     if not name and len(ours) != 1:
-        cure = f"Name one with --embedding: {', '.join(ours)}." if ours else "Run 'lidgraph embed' first."
+        cure = f"Name one with {option}: {', '.join(ours)}." if ours else "Run 'lidgraph embed' first."
         raise LidgraphError(f"Graph {job.graph!r} has {len(ours) or 'no'} embeddings. {cure}")
     for candidate in (name or ours[0], name.removeprefix(job.entry.prefix), name.replace("-", "_")):
         if candidate in ours:
             return whole_result(job, candidate)
-    check_name(name, "--embedding")
+    check_name(name, option)
     owner = next((result for result in ours if name in job.entry.results[result]), None)
     if owner:
         whole_result(job, owner)

@@ -153,9 +153,9 @@ def test_diagram_from_stored_features(graph, cypher):
         {"diagram_edge", "diagram_edge_out", "diagram_edge_in", "diagram_edge_f1"} <= set(n)
         for n in properties(cypher, graph).values()
     )
-    proximity = matrix(stored.diagram_edge_out) @ matrix(stored.diagram_edge_in).T
+    proximity = matrix(stored.diagram_edge_out).astype(float) @ matrix(stored.diagram_edge_in).T
     for direction, scores, known in (("out", proximity[1], network.succ[1]), ("in", proximity[:, 1], network.pred[1])):
-        best = [node for node in np.argsort(-scores) if node != 1 and node not in known][:3]
+        best = [node for node in np.argsort(-scores.round(9), kind="stable") if node != 1 and node not in known][:3]
         assert graph.suggest(1, direction=direction, top=3).index.tolist() == best
     assert graph.evaluate()["f1"] == stored.attrs["f1"]
     with pytest.raises(LidgraphError, match="--new-only"):
