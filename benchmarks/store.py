@@ -12,6 +12,7 @@ from lidgraph.graphstore.database.catalog import get_entry
 from lidgraph.graphstore.database.loader import delete_label
 from lidgraph.graphstore.database.reader import Reader
 from lidgraph.graphstore.database.runs import claim
+from lidgraph.graphstore.database.snapshot import read_snapshot
 from lidgraph.graphstore.database.writer import write_values
 
 QUICK = {"method": "node2vec", "epochs": 1, "walks": 5, "length": 40}
@@ -71,7 +72,7 @@ def moving(store, name, repeats):
         delete_label(db, "Plain")
         loaded = graph.load(folder(name) / "edges.csv.gz")["seconds"]["load"]
         reader = Reader(db, get_entry(db, "G"), Runtime())
-        seconds, snapshot = timed(reader.snapshot)
+        seconds, snapshot = timed(read_snapshot, reader)
         keys = snapshot.keys.names
         compare("load", loaded, (plain_load, db, keys, snapshot.graph.links))
         compare("read", seconds, (plain_read, db))
@@ -91,7 +92,7 @@ def moving(store, name, repeats):
 def single_nodes(store, name):
     graph = store.graph("G")
     whole = graph.score(write=False)
-    whole_read = timed(Reader(store.db, get_entry(store.db, "G"), Runtime()).snapshot, repeats=3)[0]
+    whole_read = timed(read_snapshot, Reader(store.db, get_entry(store.db, "G"), Runtime()), repeats=3)[0]
     seconds, shares = [], []
     for key in np.random.default_rng(0).choice(whole.index, 100, replace=False):
         spent, one = timed(lambda key=key: graph.score(node=key, write=False))
@@ -134,7 +135,7 @@ def readers_waits(store):
     """Ten clients that each look a node up twenty times a second."""
     graph, writing, done, waits = store.graph("Indexed"), threading.Event(), threading.Event(), {False: [], True: []}
     keys = graph.nodes().index.tolist()
-    snapshot = Reader(store.db, get_entry(store.db, "Indexed"), Runtime()).snapshot()
+    snapshot = read_snapshot(Reader(store.db, get_entry(store.db, "Indexed"), Runtime()))
     vectors = {"v": np.ones((len(keys), 128), np.float32)}
 
     def client(number):
@@ -166,7 +167,7 @@ def readers_waits(store):
 def main(graphs=("grqc", "caida-routers")):
     with fresh_store() as store:
         list(moving(store, "facebook", 2))  # Warms the server up.
-        table("Moving data", (row for name in graphs for row in moving(store, name, 3)))
+        table("Moving data", (row for name in graphs for row in moving(store, name, 7 if name == graphs[0] else 2)))
         table("One node by expansion", single_nodes(store, graphs[-1]))
         table("The vector index", [vector_index(store, "condmat")])
         table("Readers during write-back", readers_waits(store))

@@ -1,5 +1,6 @@
 """The entry point: the command group, and how a command ends."""
 
+import gc
 import logging
 import os
 import signal
@@ -59,6 +60,7 @@ def _outcome() -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(200_000)  # Imports and pages of records make many objects and no garbage.
     streams: tuple[Any, ...] = (sys.stdout, sys.stderr)
     for stream in streams:
         stream.reconfigure(errors="backslashreplace")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -24,6 +25,11 @@ class Transaction:
 
     def __call__(self, query: str, /, **parameters: Any) -> list[Row]:
         return [dict(record.items()) for record in self._runner.run(query, parameters)]
+
+
+def _auto_commit(query: Any, parameters: Row, session: neo4j.Session, _: bool) -> tuple[list[str], list[Row]]:
+    result = session.run(query, parameters)
+    return list(result.keys()), result.data()
 
 
 class Database:
@@ -112,8 +118,7 @@ class Database:
         query = f"{match} CALL (x) {{ {action} }} IN TRANSACTIONS OF $rows ROWS"
         for rows in (10_000, 1000, 100, 10):
             try:
-                given = parameters | {"rows": rows}
-                self._retried(lambda session, _, given=given: Transaction(session, False)(query, **given), True, None)
+                self._retried(partial(_auto_commit, query, parameters | {"rows": rows}), write=True, patience=None)
                 return
             except TooLarge:
                 if rows == 10:
@@ -121,9 +126,4 @@ class Database:
 
     def run_once(self, query: Any, parameters: Row, write: bool) -> tuple[list[str], list[Row]]:
         """A user's own query: its columns, and its rows with nodes as maps. A read cannot write."""
-
-        def attempt(session: neo4j.Session, _: bool) -> tuple[list[str], list[Row]]:
-            result = session.run(query, parameters)
-            return list(result.keys()), result.data()
-
-        return self._retried(attempt, write, patience=0)
+        return self._retried(partial(_auto_commit, query, parameters), write, patience=0)

@@ -1,9 +1,6 @@
 """Read nodes a page at a time. A page is one record of lists, since the driver is slow for each record."""
 
-import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ...analytics.errors import LidgraphError
-from ...analytics.graph import Graph, Links
-from ...analytics.runtime import Runtime, require_memory
+from ...analytics.graph import Links
+from ...analytics.runtime import Runtime
 from .batches import NODE_COST, in_batches, text_cost
-from .catalog import Entry, count_graph
+from .catalog import Entry
 from .connection import Database
 from .cypher import quote
 from .keys import Keys, changed_keys, check_keys, key_array, sorted_distinct
 
 T = TypeVar("T")
+_NUMERIC = ("integer", "floating", "mixed-integer-float", "empty")
 _KEY_PAGE, _LINK_PAGE = 100_000, 400_000
 
 
@@ -108,12 +106,13 @@ class Reader:
         entry, a, b = self.entry, self.entry.key_of("a"), self.entry.key_of("b")
         arrow = f"-{entry.link('r')}->" if outgoing else f"<-{entry.link('r')}-"
         weight = f", collect(coalesce(r.{quote(entry.weight)}, 0))" if entry.weight else ""
+        most = _LINK_PAGE if len(page) > 1 else 2**62
         owners, others, *weights = self.db.value(
             f"MATCH {entry.node('a', label)} WHERE {f'$keys[0] <= {a} <= $keys[1]' if by_range else f'{a} IN $keys'} "
             f"WITH a, {a} AS owner MATCH (a){arrow}{entry.node('b', other)} WITH owner, r, {b} AS other "
             f"WHERE other IS NOT NULL WITH * LIMIT $most RETURN [collect(owner), collect(other){weight}]",
             keys=page[[0, -1]] if by_range else page,
-            most=(most := _LINK_PAGE if len(page) > 1 else 2**62),
+            most=most,
         )
         if len(owners) == most:  # The page holds hubs.
             halves = np.array_split(page, 2)
@@ -122,12 +121,7 @@ class Reader:
         return [Block(label, *ends, self._weights(weights[0]) if weights else None, outgoing)]
 
     def _weights(self, values: list[Any]) -> np.ndarray:
-        numeric = pd.api.types.infer_dtype(values, skipna=False) in (
-            "integer",
-            "floating",
-            "mixed-integer-float",
-            "empty",
-        )
+        numeric = pd.api.types.infer_dtype(values, skipna=False) in _NUMERIC
         weights = np.array(values if numeric else [np.nan], np.float64)
         if not np.all(np.isfinite(weights) & (weights > 0)):
             self.heaviest()
@@ -139,35 +133,20 @@ class Reader:
         entry = self.entry
         if not entry.weight:
             return 0.0
-        pattern, weight = (
-            f"{entry.any_node('a')}-{entry.link('r')}->{entry.any_node('b')}",
-            f"r.{quote(entry.weight)}",
-        )
+        pattern = f"{entry.any_node('a')}-{entry.link('r')}->{entry.any_node('b')}"
+        weight = f"r.{quote(entry.weight)}"
         (row,) = self.db.read(
             f"MATCH {pattern} WITH a, b, {weight} AS w WITH *, coalesce(w > 0 AND w < 1.7e308, false) AS good "
             "RETURN max(CASE WHEN good AND a <> b THEN w END) AS most, sum(CASE WHEN good THEN 0 ELSE 1 END) AS bad, "
             f"min(CASE WHEN NOT good THEN [{entry.key_of('a')}, {entry.key_of('b')}, w] END) AS example"
         )
         if row["bad"]:
+            source, target, value = row["example"]
             raise LidgraphError(
-                "{:,} relationships have no {!r} above zero, such as {!r} -> {!r} with {!r}. ".format(
-                    row["bad"], entry.weight, *row["example"]
-                )
-                + "Set a positive number on each, or attach the graph without --weight."
+                f"{row['bad']:,} relationships have no {entry.weight!r} above zero, such as {source!r} -> {target!r} "
+                f"with {value!r}. Set a positive number on each, or attach the graph without --weight."
             )
         return float(row["most"] or 0)
-
-    def snapshot(self) -> "Snapshot":
-        """The whole graph."""
-        with self.runtime.phase("read"):
-            counts = count_graph(self.db, self.entry)
-            require_memory(200 * counts[0] + 100 * counts[1], "Reading this graph", "Use a larger machine.")
-            keys = self.census()
-            if not len(keys):
-                raise LidgraphError(f"Graph {self.entry.name!r} has no nodes any more. Drop it, or load it again.")
-            links = number_links(keys, self.neighbourhoods(keys, counts[1] / len(keys), whole=True))
-            loops = len(np.unique(links.sources[links.sources == links.targets]))
-            return Snapshot(keys, Graph.from_links(len(keys), links, self.entry.directed), loops, counts)
 
 
 def number_links(keys: Keys, blocks: list[Block]) -> Links:
@@ -180,22 +159,3 @@ def number_links(keys: Keys, blocks: list[Block]) -> Links:
     weights = [block.weights for block in blocks if block.weights is not None]
     links = Links(sources, targets, np.concatenate(weights) if weights else None)
     return links.select((sources >= 0) & (targets >= 0))
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """A graph as it was read."""
-
-    keys: Keys
-    graph: Graph
-    self_loops: int
-    #: `count_graph` at the time, which is what ``info`` compares.
-    counts: tuple[int, int]
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return hashlib.sha256((self.keys.digest() + self.graph.digest()).encode()).hexdigest()[:32]
-
-    def figures(self) -> dict[str, Any]:
-        links = len(self.graph.links.sources) + self.self_loops
-        return {"nodes": len(self.keys), "links": links, "isolated": int(np.sum(self.graph.degrees == 0))}

@@ -18,8 +18,9 @@ from ..database.cypher import check_name
 from ..database.indexes import ensure_key_indexes
 from ..database.keys import Keys
 from ..database.properties import read_features
-from ..database.reader import Reader, Snapshot
+from ..database.reader import Reader
 from ..database.runs import Run, claim, mark_stale
+from ..database.snapshot import Snapshot, read_snapshot
 from ..files.data import GraphData
 from .options import JobOptions
 
@@ -45,7 +46,7 @@ class Job:
     @cached_property
     def snapshot(self) -> Snapshot:
         """The whole graph, read once."""
-        snapshot = self.reader.snapshot()
+        snapshot = read_snapshot(self.reader)
         if self.write:
             self.db.transact(lambda tx: mark_stale(tx, self.graph, snapshot.fingerprint))
         return snapshot

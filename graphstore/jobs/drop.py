@@ -10,13 +10,13 @@ from ..database.loader import delete_label
 from ..database.runs import WHOLE_GRAPH, claim, retire_runs
 from ..database.writer import remove_values
 from .context import Job
-from .load import require_ours, staging_label
+from .load_steps import SWAPPING, require_ours, staging_label
 from .pending import forget_graph
 
 
 def drop(job: Job, force: bool) -> dict[str, Any]:
     db, entry = job.db, get_entry(job.db, job.graph)
-    if not entry.attached and entry.state not in ("clearing", "moving"):
+    if not entry.attached and entry.state not in SWAPPING:
         require_ours(job, entry, force)
     with claim(db, entry.name, "drop", WHOLE_GRAPH, {}) as run, job.runtime.phase("drop"):
         entry = replace(run.entry, state="dropping")

@@ -1,13 +1,11 @@
 """Load a graph from a file: anew, in place of an old one, or on top of it."""
 
-import hashlib
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...analytics.errors import LidgraphError
-from ..database import loader
 from ..database.catalog import (
     FEATURE_INDEX,
     FEATURE_VALUE,
@@ -15,35 +13,19 @@ from ..database.catalog import (
     READY,
     Entry,
     add_entry,
-    count_graph,
     find_entry,
-    save_entry,
 )
-from ..database.connection import Transaction
 from ..database.cypher import check_name, quote
-from ..database.indexes import constrain_key, drop_indexes, drop_key_constraint
-from ..database.ownership import require_free, users_additions
-from ..database.runs import WHOLE_GRAPH, claim, mark_stale, retire_runs
+from ..database.ownership import require_free
+from ..database.runs import WHOLE_GRAPH, claim
 from ..files.data import GraphData
 from ..files.options import ReadOptions
 from ..files.reading import read_graph
 from .context import Job
+from .load_steps import SWAPPING, append, fill, require_ours, set_state, swap
 
 #: What to do if the graph exists: refuse, replace it, add to it, or keep it if it came from the same input.
 NEW, REPLACE, APPEND, KEEP_SAME = "new", "replace", "append", "keep-same"
-
-
-def staging_label(graph: str) -> str:
-    """Where a replacement is built while the old graph stays whole."""
-    return "LidStaging_" + hashlib.sha256(graph.encode()).hexdigest()[:12]
-
-
-def require_ours(job: Job, entry: Entry, force: bool) -> None:
-    """Refuse to delete a loaded graph that the user has added to."""
-    if not force and entry.state != "dropping" and (addition := users_additions(job.db, entry)):
-        raise LidgraphError(
-            f"Graph {entry.name!r} has {addition} that lidgraph did not write. Add --force to delete that too."
-        )
 
 
 def _describe(job: Job, data: GraphData, prefix: str) -> Entry:
@@ -114,59 +96,6 @@ def _appended(job: Job, old: Entry, new: Entry) -> Entry:
     return replace(old, columns=old.columns + columns, features=features, source_digest="")
 
 
-def _set_state(job: Job, entry: Entry, state: str) -> Entry:
-    entry = replace(entry, state=state)
-    job.db.transact(lambda tx: save_entry(tx, entry))
-    return entry
-
-
-def _fill(job: Job, entry: Entry, label: str, data: GraphData, merge: bool = False) -> None:
-    if not merge:
-        loader.delete_label(job.db, label)  # What a killed load left.
-    constrain_key(job.db, label, entry.key)
-    loader.write_nodes(job.db, entry, label, data, merge, job.runtime)
-    loader.write_links(job.db, entry, label, data, merge, job.runtime)
-
-
-def _finish_swap(job: Job, entry: Entry) -> Entry:
-    """Put a whole staged graph in the old one's place. Each step can be taken up again after a crash."""
-    if entry.state == "clearing":
-        loader.delete_label(job.db, entry.name)
-        entry = _set_state(job, entry, "moving")
-    loader.move_label(job.db, staging_label(entry.name), entry.name)
-    drop_key_constraint(job.db, staging_label(entry.name), entry.key)
-    return _set_state(job, entry, READY)
-
-
-def _replace(job: Job, old: Entry, new: Entry, data: GraphData, force: bool) -> Entry:
-    if old.state in ("clearing", "moving"):
-        old = _finish_swap(job, old)
-    _fill(job, new, staging_label(new.name), data)
-    require_ours(job, old, force)  # Again, since staging takes a while.
-    drop_indexes(job.db, old.labels, old.owned())
-    new = replace(new, state="clearing")
-
-    def switch(tx: Transaction) -> None:
-        retire_runs(tx, new.name)
-        save_entry(tx, new)
-
-    job.db.transact(switch)
-    return _finish_swap(job, new)
-
-
-def _append(job: Job, entry: Entry, data: GraphData) -> tuple[Entry, dict[str, int]]:
-    before = count_graph(job.db, entry)
-    known = (entry.nodes, entry.links) if entry.state == READY else before
-    job.db.transact(lambda tx: mark_stale(tx, entry.name))
-    _fill(job, _set_state(job, entry, "appending"), entry.name, data, merge=True)
-    nodes, links = count_graph(job.db, entry)
-    new_nodes, new_links = nodes - before[0], links - before[1]
-    if entry.results:
-        job.note("The stored results are now stale. Compute them again, or place new nodes with 'embed --new-only'.")
-    figures = {"nodes": nodes, "links": links, "new_nodes": new_nodes, "new_links": new_links}
-    return replace(entry, nodes=known[0] + new_nodes, links=known[1] + new_links), figures
-
-
 def load(
     job: Job, source: Any, options: ReadOptions, mode: str, force: bool, prefix: str, to_embed: bool = False
 ) -> dict[str, Any]:
@@ -205,7 +134,7 @@ def load(
         raise LidgraphError(
             f"Graph {job.graph!r} already exists. Add --replace or --append, or choose another --graph."
         )
-    elif old.state not in ("clearing", "moving"):
+    elif old.state not in SWAPPING:
         require_ours(job, old, force)
     if not job.write:
         return job.figures(figures)
@@ -216,12 +145,12 @@ def load(
             raise LidgraphError(f"Another job has just changed graph {job.graph!r}. Run the command again.")
         with job.runtime.phase("load"):
             if mode == APPEND:
-                new, totals = _append(job, new, data)
+                new, totals = append(job, new, data)
                 figures |= totals
             elif exists:
-                new = _replace(job, old, new, data, force)
+                new = swap(job, old, new, data, force)
             else:
-                _fill(job, _set_state(job, new, "loading"), new.name, data)
-            _set_state(job, new, READY)
+                fill(job, set_state(job, new, "loading"), new.name, data)
+            set_state(job, new, READY)
         job.finish(run, figures)
     return job.figures(figures, run)

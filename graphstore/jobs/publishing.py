@@ -25,8 +25,8 @@ def stamp_of(entry: Entry, result: str) -> str:
 
 
 def _cure(result: str) -> str:
-    other_name = "" if result in RESERVED else "Choose another --name. Or: "
-    return other_name + "Rename it, or load or attach the graph with a --prefix."
+    way = "Rename that property" if result in RESERVED else "Choose another --name"
+    return f"{way}, or load or attach the graph with a --prefix."
 
 
 def check_destination(job: Job, result: str, names: list[str]) -> None:
