@@ -45,6 +45,10 @@ def vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> 
     shard = np.empty(len(frequencies), np.uint8)
     there_and_back = np.concatenate([np.arange(shards), np.arange(shards)[::-1]])
     shard[np.argsort(-frequencies, kind="stable")] = np.resize(there_and_back, len(shard))
+    # A shard's rows lie together. A processor reads ahead past the end of a row, and would otherwise keep
+    # taking the next one from the core that is writing to it.
+    row = np.empty(len(shard), np.uint32)
+    row[np.lexsort((-frequencies, shard))] = np.arange(len(shard))
     mass = frequencies**NOISE_POWER
     share = np.bincount(shard, mass, shards) / mass.sum()
     size = 1 << max(12, (8 * len(shard) // shards).bit_length())
@@ -52,9 +56,10 @@ def vocabulary(frequencies: np.ndarray, shards: int, settings: WalkSettings) -> 
     for index in np.flatnonzero(share):
         nodes = np.flatnonzero(shard == index)
         running = np.cumsum(mass[nodes])
-        noise[index] = random.permutation(nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])])
+        drawn = nodes[running.searchsorted((np.arange(size) + 0.5) / size * running[-1])]
+        noise[index] = row[random.permutation(drawn)]
     keep = np.minimum(1, np.sqrt(rarity) + rarity).astype(np.float32)
-    return Vocabulary(shard, keep, noise, settings.negatives * share)
+    return Vocabulary(shard, row, keep, noise, settings.negatives * share)
 
 
 def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.ndarray:
@@ -64,7 +69,7 @@ def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.n
     random = np.random.default_rng([settings.seed, 2])
     model = new_model(size, settings.dim)
     vectors = cells(model.inputs)[:, : settings.dim]
-    vectors[:] = random.random(vectors.shape, np.float32)
+    vectors[words.row] = random.random(vectors.shape, np.float32)
     vectors -= 0.5
     vectors *= 2 / settings.dim
     starts, numbers = plan.starts()
@@ -88,4 +93,4 @@ def train_skipgram(plan: Plan, settings: WalkSettings, runtime: Runtime) -> np.n
             places = random.integers(words.noise.shape[1], size=shards).tolist()
             blocks = [(mine, (mine + turn) % shards, places[mine]) for mine in range(shards)]
             list(runtime.map(partial(learn, texts, max(rate, 0.0)), blocks))
-    return np.ascontiguousarray(vectors)
+    return vectors[words.row]

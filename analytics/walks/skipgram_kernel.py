@@ -44,8 +44,9 @@ def new_model(size: int, dim: int) -> Model:
 
 class Vocabulary(NamedTuple):
     shard: np.ndarray  # by node
+    row: np.ndarray  # by node: its row in the model
     keep: np.ndarray  # by node: the chance that subsampling keeps it
-    noise: np.ndarray  # by shard: its nodes in random order, each as often as it is to be drawn
+    noise: np.ndarray  # by shard: its rows in random order, each as often as it is to be drawn
     negatives: np.ndarray  # by shard: how many of a pair's negative samples fall in it, on average
 
 
@@ -55,7 +56,7 @@ class Sentences(NamedTuple):
     A position is a token's place in the walks as they were, and a slot is its place once grouped.
     """
 
-    tokens: np.ndarray  # by slot
+    tokens: np.ndarray  # by slot: a row of the model
     window: np.ndarray  # by slot: the first position of its window, and the one past its end
     slot_at: np.ndarray  # by shard and position: the shard's first slot at or after that position
     bounds: np.ndarray  # by walk and shard: the first slot, and then the end
@@ -88,7 +89,7 @@ def _group(walks: Walks, words: Vocabulary, window: int, name: tuple, out: Sente
             out.bounds[walk, shard] = slot
             for i in range(kept):  # Every token is written, and the slot moves on only for the shard's.
                 out.slot_at[shard, np.uint64(base + i)] = slot
-                out.tokens[np.uint64(slot)], out.window[np.uint64(slot), 0] = nodes[i], i
+                out.tokens[np.uint64(slot)], out.window[np.uint64(slot), 0] = words.row[np.uint32(nodes[i])], i
                 slot += words.shard[np.uint32(nodes[i])] == shard
             out.slot_at[shard, base + kept] = out.bounds[walk, shard + 1] = slot
         for span in out.window[slot - kept : slot]:

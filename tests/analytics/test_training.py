@@ -43,9 +43,9 @@ def test_the_kernel_equals_the_obvious_version(block, dim):
 def test_the_blocks_hold_each_centres_window_exactly():
     words = vocabulary(np.full(5000, 1 / 5000), 3, WalkSettings())  # Too rare for any to be subsampled.
     text = make_sentences(Walks(np.array([0, 900, 1000]), np.arange(1000, dtype=np.int32)), words, 4, 0, 0)
-    reaches = []
-    for centre, (first, end) in zip(text.tokens[:1000].tolist(), text.window, strict=False):
-        seen = sorted(n for shard in text.slot_at for n in text.tokens[shard[first] : shard[end]].tolist())
+    nodes, reaches = np.argsort(words.row)[text.tokens], []
+    for centre, (first, end) in zip(nodes[:1000].tolist(), text.window, strict=False):
+        seen = sorted(n for shard in text.slot_at for n in nodes[shard[first] : shard[end]].tolist())
         reaches.append(max(centre - seen[0], seen[-1] - centre))
         walk = range(900) if centre < 900 else range(900, 1000)
         assert seen == [node for node in walk if abs(node - centre) <= reaches[-1]]
