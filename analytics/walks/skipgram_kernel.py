@@ -17,9 +17,14 @@ from .settings import MAX_WINDOW
 
 _LIMIT, _RESOLUTION = 8, 64
 _SIGMOID = (1 / (1 + np.exp(-np.arange(-_LIMIT, _LIMIT + 1, 1 / _RESOLUTION) - 0.5 / _RESOLUTION))).astype(np.float32)
-_AHEAD = 6
+_AHEAD = 8
 #: How many single negative samples one weighted draw stands for. More is faster, and costs F1 on dense graphs.
-DRAW_WEIGHT = 4
+DRAW_WEIGHT = 2
+#: A negative sample whose predicted chance is below this pushes as if it were this, and as much less often.
+#: Most are far below it, so most need no write.
+FAINT = np.float32(0.5)
+#: Numbers in (0, 1), any run of which is spread evenly.
+DICE = ((np.arange(256) * 157 % 256 + 0.5) / 256).astype(np.float32)
 DAMPING = np.float32(0.1)
 
 
@@ -123,19 +128,23 @@ def _ascend(model: Model, node: int, others: np.ndarray, errors: np.ndarray) -> 
 
 
 @helper
-def _to_errors(scores: np.ndarray, draws: int, step: np.float32, draw_step: np.float32, square: np.float32) -> None:
-    """Turn the scores of ``draws`` negatives, and then of the contexts, into steps along the gradient."""
+def _pushes(others: np.ndarray, scores: np.ndarray, throws: int, step: np.float32, square: np.float32) -> int:
+    """Turn negatives' scores into steps along the gradient. Those kept move to the front, and are counted."""
+    kept = 0
     for k in range(len(scores)):
         chance = _sigmoid(scores[k])
+        others[np.uint64(kept)], scores[np.uint64(kept)] = others[k], max(chance, FAINT)
+        kept += chance > FAINT * DICE[np.uint64(throws + k & len(DICE) - 1)]
+    for k in range(kept):
         # Separate small steps would each see the last one's effect. One large step is damped instead,
         # which keeps it from overshooting when the centre is long.
-        push = draw_step * chance / (np.float32(1) + DAMPING * draw_step * chance * square)
-        scores[k] = -push if k < draws else step - step * chance
+        scores[k] = -step * scores[k] / (np.float32(1) + DAMPING * step * scores[k] * square)
+    return kept
 
 
 @kernel
 def _train(model: Model, words: Vocabulary, text: Sentences, block: tuple, rate: float, scratch: tuple) -> None:
-    (mine, theirs, drawn), (others, errors) = block, scratch
+    (mine, theirs, drawn), (others, errors), throws = block, scratch, 0
     noise, slot_at, wrap = words.noise[theirs], text.slot_at[theirs], words.noise.shape[1] - 1
     for walk in range(len(text.bounds)):
         coming = text.bounds[min(walk + 1, len(text.bounds) - 1)]
@@ -144,19 +153,23 @@ def _train(model: Model, words: Vocabulary, text: Sentences, block: tuple, rate:
             prefetch(model.outputs, text.tokens[np.uint64(min(coming[theirs] + i, coming[theirs + 1]))])
             node, span = text.tokens[np.uint64(slot)], text.window[np.uint64(slot)]
             negatives = words.negatives[theirs] * (np.int64(span[1]) - np.int64(span[0]) - 1)
-            count = draws = max(1, int(negatives / DRAW_WEIGHT + 0.5))
+            draws = max(1, int(negatives / DRAW_WEIGHT + 0.5))
             for k in range(draws):
                 drawn += 1
                 prefetch(model.outputs, noise[np.uint64(drawn + _AHEAD & wrap)])
                 other = others[k] = noise[np.uint64(drawn & wrap)]
                 errors[k] = dot(load(model.inputs, node), load(model.outputs, other))
+            square = dot(load(model.inputs, node), load(model.inputs, node))
+            count = kept = _pushes(others, errors[:draws], throws, np.float32(rate * negatives / draws), square)
+            throws += draws
+            drawn -= draws // 2  # The next centre shares the later half, which is still in the cache.
             for context in range(np.int64(slot_at[span[0]]), np.int64(slot_at[span[1]]) - (mine == theirs)):
                 other = text.tokens[np.uint64(context + ((mine == theirs) & (context >= slot)))]
                 others[np.uint64(count)] = other
                 errors[np.uint64(count)] = dot(load(model.inputs, node), load(model.outputs, other))
                 count += 1
-            square = dot(load(model.inputs, node), load(model.inputs, node))
-            _to_errors(errors[:count], draws, np.float32(rate), np.float32(rate * negatives / draws), square)
+            for k in range(kept, count):
+                errors[np.uint64(k)] = np.float32(rate) * (np.float32(1) - _sigmoid(errors[np.uint64(k)]))
             _ascend(model, node, others[:count], errors)
 
 

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 from scipy.special import expit
 
-from lidgraph.analytics.walks.skipgram_kernel import DAMPING, DRAW_WEIGHT
+from lidgraph.analytics.walks.skipgram_kernel import DAMPING, DICE, DRAW_WEIGHT, FAINT
 
 
 def fitness(network, nodes, alpha):
@@ -78,21 +78,28 @@ def reconstruction(network, vectors):
 
 
 def skipgram_block(inputs, outputs, words, text, block, rate):
-    """`train_block`, a pair at a time with the exact sigmoid."""
+    """`train_block`, a pair at a time."""
+
+    def sigmoid(score):  # In the kernel's steps, so that both keep the same negatives.
+        return expit((np.floor(score * 64) + 0.5) / 64)
+
     mine, theirs, drawn = block
-    noise = itertools.islice(itertools.cycle(words.noise[theirs]), drawn + 1, None)
+    dice = itertools.cycle(DICE)
     for bounds in text.bounds:
         for slot in range(bounds[mine], bounds[mine + 1]):
             first, end = map(int, text.window[slot])
             centre, negatives = inputs[text.tokens[slot]].copy(), words.negatives[theirs] * (end - first - 1)
             draws = max(1, int(negatives / DRAW_WEIGHT + 0.5))
             errors = []
-            for other in itertools.islice(noise, draws):
-                push = rate * negatives / draws * expit(centre @ outputs[other])
-                errors.append((other, -push / (1 + DAMPING * push * centre @ centre)))
+            for other in words.noise[theirs].take(drawn + 1 + np.arange(draws), mode="wrap"):
+                chance = sigmoid(centre @ outputs[other])
+                if chance > FAINT * next(dice):
+                    push = rate * negatives / draws * max(chance, FAINT)
+                    errors.append((other, -push / (1 + DAMPING * push * centre @ centre)))
+            drawn += draws - draws // 2
             for context in range(text.slot_at[theirs, first], text.slot_at[theirs, end]):
                 if context != slot:
-                    errors.append((text.tokens[context], rate * expit(-centre @ outputs[text.tokens[context]])))
+                    errors.append((text.tokens[context], rate * (1 - sigmoid(centre @ outputs[text.tokens[context]]))))
             for other, error in errors:
                 inputs[text.tokens[slot]] += error * outputs[other]
                 outputs[other] += error * centre
