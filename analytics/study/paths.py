@@ -11,7 +11,7 @@ from ..runtime import Runtime
 
 # A search from one source takes a step for each node and for each end of each link. The limits are
 # in steps, not seconds, so that the result does not depend on the machine.
-STEP_BUDGET = 500_000_000
+STEP_BUDGET = 100_000_000
 STEPS_PER_CALL = 10_000_000
 FEWEST_SOURCES = 128
 
