@@ -42,7 +42,7 @@ class Reader:
         """Every node."""
         entry, found = self.entry, []
         for label, kind in enumerate(entry.key_types):
-            node, key = entry.node("a", label), entry.key_of("a")
+            node, key = entry.node("n", label), entry.key_of("n")
             keys, test = [], ">="
             last = -(2**63) if kind == "integer" else ""
             while last is not None:
@@ -52,7 +52,7 @@ class Reader:
                 last, test = page[-1] if len(page) == _KEY_PAGE else None, ">"
             found.append(sorted_distinct(key_array(entry, label, keys)))
             # Paging passes over keys that are missing, repeated or of another type, without a word.
-            doubtful = len(found[-1]) != self.db.value(f"MATCH {node} RETURN count(a)")
+            doubtful = len(found[-1]) != self.db.value(f"MATCH {node} RETURN count(n)")
             if doubtful and check_keys(self.db, entry, label) != kind:
                 raise changed_keys(entry, label)
         return Keys(entry, found)
