@@ -1,5 +1,6 @@
 """The best pairs among many vectors, exactly, in memory linear in the number asked for."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -53,20 +54,27 @@ def closest_pairs(
     vectors = np.ascontiguousarray(vectors, np.float32)
     partners = None if partners is None else np.ascontiguousarray(partners, np.float32)
 
-    def search(among: np.ndarray, count: int, task: str) -> Pairs:
-        # The same search on a sample gives a cut-off that a little over `count` pairs should pass.
-        sample = among[::_THINNING]
-        share = int(1.3 * count / _THINNING**2) + 32
-        while True:
-            small = len(among) <= 256 or 4 * share > len(sample) ** 2
-            cut = _NO_CUT if small else search(sample, share, "").worst()
-            found = _scan(lay_out(vectors, partners, among, cut, runtime), probes, runtime, task)
-            if small or len(found.scores) >= (count if probes is None else count / 2):
-                return found.best(count)
-            share *= 2
+    def scan(among: np.ndarray, cut: tuple[float, int]) -> Pairs:
+        layout = lay_out(vectors, partners, among, cut, runtime)
+        return _scan(layout, probes, runtime, task if len(among) == len(nodes) else "")
 
     with one_blas_thread():
-        return search(np.random.default_rng(0).permutation(nodes), count, task)
+        return _search(scan, np.random.default_rng(0).permutation(nodes), count, 1 if probes is None else 0.5)
+
+
+def _search(
+    scan: Callable[[np.ndarray, tuple[float, int]], Pairs], among: np.ndarray, count: int, enough: float
+) -> Pairs:
+    """The best ``count`` pairs that ``scan`` finds, with a cut-off that the share ``enough`` of that many pass."""
+    # The same search on a sample gives a cut-off that a little over `count` pairs should pass.
+    sample = among[::_THINNING]
+    share = int(1.3 * count / _THINNING**2) + 32
+    while True:
+        small = len(among) <= 256 or 4 * share > len(sample) ** 2
+        found = scan(among, _NO_CUT if small else _search(scan, sample, share, enough).worst())
+        if small or len(found.scores) >= enough * count:
+            return found.best(count)
+        share *= 2
 
 
 def _scan_tile(job: tuple[Layout, int | None], tile: tuple[int, slice]) -> Pairs:

@@ -1,4 +1,6 @@
+import gc
 import random
+import tracemalloc
 
 import networkx as nx
 import numpy as np
@@ -108,6 +110,19 @@ def test_refinement_keeps_the_graph_and_the_hidden_links(exact_up_to, monkeypatc
     refined, base = train(split.graph, Recipe(WalkSettings(refine=True, epochs=1)), runtime)
     assert reconstruct(split.graph, refined, runtime).f1 > 0.97 > 0.8 > reconstruct(split.graph, base, runtime).f1
     assert proximity_auc(refined, split.hidden, split.absent) >= proximity_auc(base, split.hidden, split.absent)
+
+
+def test_refinement_leaves_no_vectors_for_the_garbage_collector():
+    graph, runtime = as_graph(clustered(3000))[1], Runtime()
+    base = train(graph, Recipe(WalkSettings(refine=True, epochs=1)), runtime)[1]
+    gc.disable()
+    tracemalloc.start()
+    try:
+        refinement.refine(graph, base, 0, runtime)
+        assert tracemalloc.get_traced_memory()[0] < base.vectors.nbytes
+    finally:
+        tracemalloc.stop()
+        gc.enable()
 
 
 def test_new_nodes_land_among_their_own_and_no_other_moves():
