@@ -122,6 +122,7 @@ def test_a_disk_that_takes_no_more(local):
     with connect() as store:
         graph = store.graph("Full")
         before = graph.run("example:karate", replace=True, **QUICK).attrs
+        store.query("CALL db.awaitIndexes()")  # Neo4j can hang if a write fails while it fills an index.
         local.process().rlimit(resource.RLIMIT_FSIZE, (1000, 1000))
         store.db.patience = 0.5
         with pytest.raises(LidgraphError, match="Neo4j"):
