@@ -43,6 +43,13 @@ def split_codes(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (codes >> 32).astype(np.int32), (codes & 0xFFFFFFFF).astype(np.int32)
 
 
+def among_sorted(codes: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Marks the ``codes`` that the rising ``ordered`` holds."""
+    if not len(ordered):
+        return np.zeros(codes.shape, bool)
+    return ordered.take(ordered.searchsorted(codes), mode="clip") == codes
+
+
 def merge_links(links: Links, directed: bool) -> Links:
     """Each distinct link once, sorted; an undirected link has its smaller end first.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..blas import one_blas_thread
-from ..graph import split_codes
+from ..graph import among_sorted, split_codes
 from ..runtime import Runtime
 from .closest_pairs import Pairs, sampled_cut, scan
 from .pair_layout import Cut, lay_out
@@ -73,7 +73,7 @@ def _census(vectors: np.ndarray, nodes: np.ndarray, linked: Pairs, cut: Cut, run
     slots = np.flatnonzero(layout.scan.nodes >= 0)[:: -(-len(nodes) // _SAMPLE)]
     tiles = [Tile(some, 0, len(layout.centres)) for some in np.array_split(slots, -(-len(slots) // _SAMPLE_TILE))]
     rows = _distinct(scan(layout.changed(whole_rows=True), tiles, runtime, "Checking a sample"))
-    unknown = found.codes.searchsorted(rows.codes, "left") == found.codes.searchsorted(rows.codes, "right")
+    unknown = ~among_sorted(rows.codes, found.codes)
     missed, sample = Pairs(rows.scores[unknown], rows.codes[unknown]), layout.scan.nodes[slots]
     sampled_ends = np.isin(split_codes(missed.codes), sample).sum(axis=0)
     return Census(found, missed, sample, sampled_ends / 2 * len(nodes) / len(sample))

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..embedding import Embedding
 from ..errors import LidgraphError
-from ..graph import Graph, Links, pair_codes, split_codes
+from ..graph import Graph, Links, among_sorted, pair_codes, split_codes
 
 FOLDS = 3
 TILE = 4096
@@ -53,7 +53,7 @@ def hide_links(graph: Graph, fraction: float, seed: int) -> Split:
     hidden = Links(sources[mask], targets[mask])
     codes = pair_codes(sources, targets)
     turned = Links(hidden.targets, hidden.sources)
-    one_way = graph.directed & ~_among(pair_codes(turned.sources, turned.targets), codes)
+    one_way = graph.directed & ~among_sorted(pair_codes(turned.sources, turned.targets), codes)
     absent = _non_links(graph, codes, len(hidden.sources), rng)
     return Split(graph.without(mask), hidden, absent, turned.select(one_way))
 
@@ -66,11 +66,7 @@ def choose_hidden(graph: Graph, fraction: float, rng: np.random.Generator) -> np
         return np.zeros(len(sources), bool)
     count = min(len(spare), max(1, round(fraction * len(graph.pairs.sources))))
     chosen = np.sort(rng.choice(spare, count, replace=False))
-    return _among(pair_codes(np.minimum(sources, targets), np.maximum(sources, targets)), chosen)
-
-
-def _among(codes: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    return ordered[np.minimum(np.searchsorted(ordered, codes), len(ordered) - 1)] == codes
+    return among_sorted(pair_codes(np.minimum(sources, targets), np.maximum(sources, targets)), chosen)
 
 
 def _spare_pairs(graph: Graph, rng: np.random.Generator) -> np.ndarray:
@@ -100,7 +96,7 @@ def _non_links(graph: Graph, codes: np.ndarray, count: int, rng: np.random.Gener
         if not graph.directed:
             first, second = np.minimum(first, second), np.maximum(first, second)
         drawn = np.sort(pair_codes(first, second)[first != second])
-        found = np.union1d(found, drawn[~_among(drawn, codes)])
+        found = np.union1d(found, drawn[~among_sorted(drawn, codes)])
     return Links(*split_codes(np.sort(rng.choice(found, count, replace=False))))
 
 

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from ..evaluation.closest_pairs import closest_pairs
-from ..graph import Graph, Links, pair_codes, split_codes
+from ..graph import Graph, Links, among_sorted, pair_codes, split_codes
 from ..kernels.simd import cells
 from ..method import Method, Refinable
 from ..pipeline import train
@@ -15,13 +14,15 @@ from ..runtime import Runtime
 from ..walks.distance_fit import Rule, as_table, fit_distances
 from ..walks.likely_links import likely_links
 from ..walks.placement import place_nodes
-from ..walks.refinement import FAR_STRENGTH, GRADED, MARGIN, TIGHT, WATCHED, graded_rules
+from ..walks.refinement import FAR_STRENGTH, GRADED, MARGIN, TIGHT, WATCHED, graded_rules, smoothed
 from .alignment import link_lengths, typical_length
 
 _STEPS = np.geomspace(0.6, 0.1, 6)
 #: A link this many times its goal is new, and is pulled this hard to win against the old links of its ends.
 #: Pulling every long link so would fit the known links at the cost of the unknown ones.
 _STRETCHED, _STRETCHED_STRENGTH = 1.55, 2.0
+#: With likely links, one round must do the work of several. At refinement's own strengths it would push too hard.
+_LINK_STRENGTH, _NEAR_STRENGTH = 1.4, 0.2
 #: Each node looks for close non-links in this many cells.
 _PROBES = 4
 
@@ -51,8 +52,14 @@ def patch(
     random = np.random.default_rng([recipe.method.seed, int(graph.digest(), 16)])
     cut_off = linked & np.isnan(vectors[:, 0])
     if (moving := linked & (touched | new) & ~cut_off).any():
+        goals = _goals(graph, vectors, radius, recipe.method)
+        rules = _link_rules(graph, vectors, moving, goals.link)
+        if goals.pull:  # Without this, each day's pushes would add to the last, and drive the missing links out too.
+            vectors[moving] = smoothed(graph, vectors, moving)
+            grades = graded_rules(likely_links(graph, runtime), goals.pull)
+            rules += [grade._replace(pairs=_moving(grade.pairs, moving)) for grade in grades]
+        rules += _push_rules(graph, vectors, moving, goals, rules, random, runtime)
         table = as_table(vectors)
-        rules = _rules(graph, vectors, moving, _goals(graph, vectors, radius, recipe.method), random, runtime)
         fit_distances(table, rules, moving, _STEPS, random, runtime)
         vectors[moving] = cells(table)[moving, : vectors.shape[1]]
     if cut_off.any():
@@ -65,45 +72,47 @@ def _goals(graph: Graph, vectors: np.ndarray, radius: float, method: Method) -> 
     none = np.empty(0, np.int64)
     if isinstance(method, Refinable) and method.refine:
         schedule = GRADED if method.pull else TIGHT
-        link = Rule(none, most=1 - MARGIN, strength=schedule.link_strength)
-        near = Rule(none, least=schedule.near, strength=schedule.near_strength)
+        link = Rule(none, most=1 - MARGIN, strength=_LINK_STRENGTH if method.pull else TIGHT.link_strength)
+        near = Rule(none, least=schedule.near, strength=_NEAR_STRENGTH if method.pull else TIGHT.near_strength)
         return _Goals(link, near, Rule(none, least=schedule.far, strength=FAR_STRENGTH), method.pull)
     link = Rule(none, most=typical_length(graph.pairs, vectors), strength=GRADED.link_strength)
     return _Goals(link, Rule(none, least=(1 + MARGIN) * radius, strength=GRADED.near_strength))
 
 
-def _rules(
-    graph: Graph, vectors: np.ndarray, moving: np.ndarray, goals: _Goals, random: np.random.Generator, runtime: Runtime
-) -> list[Rule]:
-    """One round of refinement's rules, for the pairs that have a moving end."""
+def _moving(codes: np.ndarray, moving: np.ndarray) -> np.ndarray:
+    """The pairs that have a moving end."""
+    first, second = split_codes(codes)
+    return codes[moving[first] | moving[second]]
 
-    def near_change(codes: np.ndarray) -> np.ndarray:
-        first, second = split_codes(codes)
-        return codes[moving[first] | moving[second]]
 
-    links, count = near_change(pair_codes(*graph.pairs[:2])), len(graph.pairs.sources)
+def _link_rules(graph: Graph, vectors: np.ndarray, moving: np.ndarray, link: Rule) -> list[Rule]:
+    links = _moving(pair_codes(*graph.pairs[:2]), moving)
     ends = Links(*split_codes(links))
-    stretched = link_lengths(ends, vectors) > _STRETCHED * goals.link.most
-    stretched &= moving[ends.sources] & moving[ends.targets]
-    rules = [
-        goals.link._replace(pairs=links[~stretched]),
-        goals.link._replace(pairs=links[stretched], strength=_STRETCHED_STRENGTH),
-    ]
-    if goals.pull:
-        grades = graded_rules(likely_links(graph, runtime), goals.pull)
-        rules += [grade._replace(pairs=near_change(grade.pairs)) for grade in grades]
-    pulled, nodes = np.sort(np.concatenate([rule.pairs for rule in rules])), np.flatnonzero(~np.isnan(vectors[:, 0]))
-    pushed = [(goals.near, closest_pairs(vectors, nodes, WATCHED * count, runtime, probes=_PROBES).codes)]
+    stretched = (link_lengths(ends, vectors) > _STRETCHED * link.most) & moving[ends.sources] & moving[ends.targets]
+    return [link._replace(pairs=links[~stretched]), link._replace(pairs=links[stretched], strength=_STRETCHED_STRENGTH)]
+
+
+def _push_rules(
+    graph: Graph,
+    vectors: np.ndarray,
+    moving: np.ndarray,
+    goals: _Goals,
+    pulls: list[Rule],
+    random: np.random.Generator,
+    runtime: Runtime,
+) -> list[Rule]:
+    """For the close pairs, and some random ones, that have a moving end and that none of ``pulls`` holds."""
+    pulled, count = np.sort(np.concatenate([rule.pairs for rule in pulls])), len(graph.pairs.sources)
+    nodes = np.flatnonzero(~np.isnan(vectors[:, 0]))
+
+    def push(rule: Rule, codes: np.ndarray) -> Rule:
+        codes = np.sort(_moving(codes, moving))
+        return rule._replace(pairs=codes[~among_sorted(codes, pulled)])
+
+    rules = [push(goals.near, closest_pairs(vectors, nodes, WATCHED * count, runtime, probes=_PROBES).codes)]
     if goals.far:
-        pushed.append((goals.far, pair_codes(*np.sort(random.choice(nodes, (2, count)), axis=0))))
-    for rule, codes in pushed:
-        rules.append(rule._replace(pairs=_without(near_change(codes), pulled)))
+        rules.append(push(goals.far, pair_codes(*np.sort(random.choice(nodes, (2, count)), axis=0))))
     return rules
-
-
-def _without(codes: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    codes = np.sort(codes)
-    return codes[np.append(ordered, -1)[np.searchsorted(ordered, codes)] != codes]
 
 
 def _new_components(
@@ -125,7 +134,7 @@ def _new_components(
     if not len(stored):
         return own
     own = own * (typical_length(graph.pairs, vectors) / typical_length(part.pairs, own))
-    count, component = connected_components(part.adjacency(), directed=False)
-    shifts = random.normal(stored.mean(axis=0), stored.std(axis=0), (count, own.shape[1]))
+    component = part.components
+    shifts = random.normal(stored.mean(axis=0), stored.std(axis=0), (component.max() + 1, own.shape[1]))
     np.subtract.at(shifts, component, own / np.bincount(component)[component, None])
     return own + shifts[component]

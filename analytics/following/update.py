@@ -16,7 +16,7 @@ from .grafting import graft
 from .patching import patch
 
 #: Patching is as good as training up to this share of the links changed at once, and this since a full training.
-MOST_AT_ONCE, MOST_IN_ALL = 0.1, 0.2
+MOST_AT_ONCE, MOST_IN_ALL = 0.1, 0.5
 #: A graft comes from a training on today's graph, so it bears more, and does not wear.
 MOST_GRAFTED = 0.4
 
@@ -53,6 +53,7 @@ def follow(
     radius: float | None,
     accumulated: float = 0.0,
     full: bool = False,
+    exact: bool = False,
 ) -> Followed:
     """The embedding of ``inputs.graph``, from ``old``: yesterday's in today's numbering, with NaN for new nodes.
 
@@ -66,7 +67,7 @@ def follow(
     change, base = changed_share(graph, touched), None
     reason = "a full training was asked for" if full else needs_full_training(method, change, accumulated)
     if reason:
-        fresh, base = train(graph, recipe, runtime, inputs.features, inputs.elasticity)
+        fresh, base = train(graph, recipe, runtime, inputs.features, inputs.elasticity, exact=exact)
         embedding = align(fresh, old)
         base = embedding if base is fresh else base
     elif not touched.any():
@@ -75,7 +76,7 @@ def follow(
         with runtime.phase("refine"):
             embedding = replace(old, vectors=patch(graph, old.vectors, touched, radius, recipe, runtime))
     else:
-        fresh, _ = train(graph, recipe, runtime, inputs.features, inputs.elasticity)
+        fresh, _ = train(graph, recipe, runtime, inputs.features, inputs.elasticity, exact=exact)
         embedding = graft(graph, fresh, old, touched)
     moved = (embedding.vectors != old.vectors).any(axis=1) & (embedding.present | old.present)
     accumulated = 0.0 if reason else accumulated + change

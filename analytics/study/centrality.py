@@ -5,7 +5,6 @@ from typing import NamedTuple
 import igraph
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
 
 from ..graph import Graph
 from ..runtime import Runtime
@@ -24,11 +23,6 @@ class Centralities(NamedTuple):
     converged: bool
 
 
-def components(graph: Graph) -> np.ndarray:
-    """The number of each node's connected component."""
-    return connected_components(graph.adjacency(), directed=False)[1]
-
-
 def centralities(graph: Graph, runtime: Runtime, seed: int = 0, sources: int | None = None) -> Centralities:
     """Every node's centralities. ``sources``, from 2 up, overrides the sample size of `path_centralities`.
 
@@ -39,7 +33,7 @@ def centralities(graph: Graph, runtime: Runtime, seed: int = 0, sources: int | N
     """
     core = igraph.Graph(graph.size, np.column_stack(graph.pairs[:2])).coreness()
     eigenvector, converged = eigenvector_centrality(graph, runtime)
-    paths = path_centralities(graph, components(graph), runtime, seed, sources)
+    paths = path_centralities(graph, graph.components, runtime, seed, sources)
     columns = {
         "degree": graph.degrees,
         "core": np.array(core, np.int64),

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..graph import Graph
-from .centrality import components
 from .figures import GraphStatistics, SizeTail, Spread
 
 QUANTILES = {"min": 0, "p25": 0.25, "median": 0.5, "p75": 0.75, "p90": 0.9, "p99": 0.99, "max": 1}
@@ -11,7 +10,7 @@ CCD_POINTS = 60
 
 
 def graph_statistics(graph: Graph) -> GraphStatistics:
-    sizes = np.bincount(components(graph))
+    sizes = np.bincount(graph.components)
     mean = float(graph.degrees.mean())
     deviations = graph.degrees - mean
     variance = np.mean(deviations**2)

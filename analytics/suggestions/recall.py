@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import LidgraphError
-from ..graph import Graph, Links, pair_codes
+from ..graph import Graph, Links, among_sorted, pair_codes
 from ..runtime import Runtime
 from .ranking import Ranking, Recommender
 from .scope import Scope
@@ -29,10 +29,8 @@ class Recall:
 
 def hits(ranking: Ranking, sought: Links) -> np.ndarray:
     """Whether each suggestion is one of the ``sought`` (source, target), which are sorted."""
-    # A target of -1 has the code -1, and the last code stands for every pair beyond the sought ones.
-    codes = np.append(pair_codes(sought.sources, sought.targets), np.iinfo(np.int64).max)
-    suggested = pair_codes(ranking.sources[:, None], ranking.targets)
-    return codes[np.searchsorted(codes, suggested)] == suggested
+    # A target of -1 has the code -1, which no link has.
+    return among_sorted(pair_codes(ranking.sources[:, None], ranking.targets), pair_codes(*sought[:2]))
 
 
 def measure(ranking: Ranking, hidden: Links, graph: Graph, scope: Scope | None = None) -> Recall:

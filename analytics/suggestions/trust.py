@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from ..embedding import Embedding
 from ..errors import LidgraphError
@@ -49,7 +48,7 @@ def _odds_gain(graph: Graph) -> float:
     They are the better the more of its cycles the hiding breaks. Both constants are fitted to the benchmark graphs.
     """
     links = len(graph.pairs.sources)
-    cycles = links - graph.size + connected_components(graph.adjacency(), directed=False)[0]
+    cycles = links - graph.size + graph.components.max() + 1
     return float(np.exp(0.2 + 0.75 * min(1, HIDDEN_SHARE * links / cycles)))
 
 
@@ -100,6 +99,8 @@ def judge_trust(
     exact: bool = False,
 ) -> TrustVerdict:
     """Hold trust against the ``hidden`` links. The vectors, trust and NC-LID come from ``graph``, which lacks them."""
+    from ..study.comparisons import spearman
+
     scope = scope or Scope()
     recall = judge(NearestVectors(embedding, graph, scope, exact), hidden, graph, runtime, scope, NEAREST, most)
     trusted = ~np.isnan(trust[recall.sources])
@@ -112,15 +113,5 @@ def judge_trust(
     promised = trust[nodes]
     parts = np.array_split(np.argsort(promised, kind="stable"), _PARTS)
     fifths = tuple(Fifth(len(part), float(promised[part].mean()), float(found[part].mean())) for part in parts)
-    correlations = (_spearman(values[nodes], found) for values in (trust, lid, graph.degrees))
+    correlations = (spearman(values[nodes], found) for values in (trust, lid, graph.degrees))
     return TrustVerdict(len(nodes), float(promised.mean()), float(found.mean()), fifths, *correlations)
-
-
-def _spearman(values: np.ndarray, recall: np.ndarray) -> float | None:
-    from scipy.stats import rankdata
-
-    known = ~np.isnan(values)
-    values, recall = values[known], recall[known]
-    if min(len(np.unique(values)), len(np.unique(recall))) < 2:
-        return None
-    return float(np.corrcoef(rankdata(values), rankdata(recall))[0, 1])

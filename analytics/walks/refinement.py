@@ -62,11 +62,12 @@ def graded_rules(likely: LikelyLinks, pull: float) -> list[Rule]:
     return [Rule(likely.codes[grades == grade], at, at, _LIKELY_STRENGTH) for grade, at in enumerate(distances)]
 
 
-def _smoothed(graph: Graph, vectors: np.ndarray) -> np.ndarray:
-    smoothed = graph.adjacency() @ vectors
-    smoothed *= (_SMOOTHING / np.maximum(1, graph.degrees)).astype(np.float32)[:, None]
-    smoothed += np.float32(1 - _SMOOTHING) * vectors
-    return smoothed
+def smoothed(graph: Graph, vectors: np.ndarray, nodes: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The vectors of ``nodes``, each a step nearer to the mean of its neighbours'."""
+    rows = graph.adjacency()[nodes] @ vectors
+    rows *= (_SMOOTHING / np.maximum(1, graph.degrees[nodes])).astype(np.float32)[:, None]
+    rows += np.float32(1 - _SMOOTHING) * vectors[nodes]
+    return rows
 
 
 def _outside(graph: Graph, codes: np.ndarray) -> np.ndarray:
@@ -83,7 +84,7 @@ def refine(graph: Graph, embedding: Embedding, pull: float, seed: int, runtime: 
     nodes, links = np.flatnonzero(present), pair_codes(*graph.pairs[:2])
     schedule = GRADED if pull else TIGHT
     pulls, pulled = [Rule(links, most=1 - MARGIN, strength=schedule.link_strength)], graph
-    table = as_table(_smoothed(graph, embedding.vectors) if pull else embedding.vectors)
+    table = as_table(smoothed(graph, embedding.vectors) if pull else embedding.vectors)
     vectors = cells(table)[:, : embedding.vectors.shape[1]]
     if pull:
         likely = likely_links(graph, runtime)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...analytics.graph import among_sorted
 from .blobs import PAGE_BYTES, Shelf
 from .claims import Claim
 from .connection import Database
@@ -84,10 +85,8 @@ class Ledger:
         self.marks = np.sort(np.concatenate([np.empty(0, np.uint64), *parts]))
 
     def holds(self, marks: np.ndarray) -> np.ndarray:
-        if not len(self.marks):
-            return np.zeros(len(marks), bool)
         order, found = np.argsort(marks), np.empty(len(marks), bool)  # In order, the search stays in the cache.
-        found[order] = self.marks.take(self.marks.searchsorted(marks[order]), mode="clip") == marks[order]
+        found[order] = among_sorted(marks[order], self.marks)
         return found
 
 

@@ -124,6 +124,7 @@ def refresh_vectors(job: Job, name: str, full: bool = False) -> Outcome:
             radius=run.figures.get("radius"),
             accumulated=run.figures.get("accumulated_share", 0.0),
             full=full or not changes,
+            exact=job.exact,
         )
 
         plane = Plane.from_flat(run.plane) if run.plane and before.present.any() else None
