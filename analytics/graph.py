@@ -11,6 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from .errors import LidgraphError
 
+#: With fewer links, loading the kernel that finds `Graph.groups` takes longer than they save.
+_GROUPED_FROM = 100_000
+
 
 class Links(NamedTuple):
     """Links between node numbers; ``weights`` is None in an unweighted graph."""
@@ -127,6 +130,15 @@ class Graph:
         """The number of each node's connected component."""
         # The rows are symmetric, so the strong components are the components, and need no transpose.
         return connected_components(self.adjacency(), connection="strong")[1]
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each node, in whose order linked nodes come close together. No result may depend on it."""
+        if len(self.links.sources) < _GROUPED_FROM:
+            return np.zeros(self.size, np.int32)
+        from .locality import local_groups
+
+        return local_groups(self)
 
     def adjacency(self, *, directed: bool = False) -> sparse.csr_array:
         """1 for each link: of the undirected projection, or by direction where the graph has one."""

@@ -73,8 +73,10 @@ class Ranker:
     def recommend(self, sources: np.ndarray, top: int, runtime: Runtime) -> Ranking:
         require_top(top)
         count = max(CANDIDATES, min(4 * top, self.graph.size))
-        task = candidate_task(self.graph, self.scope, self.profiles, sources, count, runtime)
-        return rank_in_batches(partial(_best, top), self.scorer, task, runtime)
+        order = np.argsort(self.graph.groups[sources], kind="stable")
+        task = candidate_task(self.graph, self.scope, self.profiles, sources[order], count, runtime)
+        ranking, back = rank_in_batches(partial(_best, top), self.scorer, task, runtime), np.argsort(order)
+        return Ranking(*(part[back] for part in ranking))
 
     def explain(self, source: int, targets: np.ndarray, most: int = 3) -> list[Reason]:
         """The shared neighbours, or else the paths, between a source and each of its targets."""

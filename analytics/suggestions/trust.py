@@ -33,6 +33,7 @@ def estimate_trust(
     if not ranker.recalls:
         return trust
     sources = np.flatnonzero(embedding.present & (graph.degrees > 0))
+    sources = sources[np.argsort(graph.groups[sources], kind="stable")]
     near = NearestVectors(embedding, graph, ranker.scope, exact).recommend(sources, NEAREST, runtime).targets
     alike = candidate_task(graph, ranker.scope, ranker.profiles, sources, CANDIDATES, runtime).listed
     tasks = Task.of(sources, CANDIDATES, np.hstack([near, alike])).batches()

@@ -76,11 +76,11 @@ def _spread(paths: _Paths, node: int, amount: np.float32, scratch: _Scratch, rea
 
 
 @kernel
-def _rank(paths: _Paths, first: int, found: _Best, scratch: _Scratch) -> None:
-    """Fill row i of ``found`` with the likely links of node ``first + i``."""
+def _rank(paths: _Paths, sources: np.ndarray, found: _Best, scratch: _Scratch) -> None:
+    """Fill the rows of ``found`` that belong to ``sources`` with their likely links."""
     scores, relays = scratch.scores, scratch.relays
-    for row in range(len(found.nodes)):
-        source, reached = first + row, 0
+    for source in sources:
+        reached = 0
         neighbours = paths.indices[paths.indptr[source] : paths.indptr[source + 1]]
         for neighbour in neighbours:
             reached = _spread(paths, neighbour, paths.shares[neighbour], scratch, reached)
@@ -99,21 +99,15 @@ def _rank(paths: _Paths, first: int, found: _Best, scratch: _Scratch) -> None:
         scores[source] = 0
         for neighbour in neighbours:
             scores[neighbour] = 0
-        best = _Best(found.nodes[row], found.scores[row])
+        best = _Best(found.nodes[source], found.scores[source])
         for node in scratch.reached[:reached]:
             _offer(best, node, scores[np.uint32(node)])
             scores[np.uint32(node)] = 0
 
 
-def _rank_nodes(paths: _Paths, first: int) -> LikelyLinks:
-    size = len(paths.shares)
-    shape = (min(_NODES_A_TASK, size - first), TOP)
-    found = _Best(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
-    relays = _Best(np.zeros(RELAYS, np.int32), np.zeros(RELAYS, np.float32))
-    _rank(paths, first, found, _Scratch(np.zeros(size, np.float32), np.empty(size + 1, np.int32), relays))
-    filled = found.scores > 0
-    sources, targets = first + filled.nonzero()[0], found.nodes[filled]
-    return LikelyLinks(pair_codes(np.minimum(sources, targets), np.maximum(sources, targets)), found.scores[filled])
+def _rank_nodes(paths: _Paths, found: _Best, sources: np.ndarray) -> None:
+    size, relays = len(paths.shares), _Best(np.zeros(RELAYS, np.int32), np.zeros(RELAYS, np.float32))
+    _rank(paths, sources, found, _Scratch(np.zeros(size, np.float32), np.empty(size + 1, np.int32), relays))
 
 
 def two_step_weight(graph: Graph) -> float:
@@ -139,8 +133,10 @@ def likely_links(graph: Graph, runtime: Runtime) -> LikelyLinks:
     """The pairs that are among the `TOP` of either end. Weights are ignored."""
     shares = (1 / np.maximum(1, graph.degrees)).astype(np.float32)
     paths = _Paths(graph.rows.indptr, _best_connected_first(graph), shares, np.float32(two_step_weight(graph)))
-    firsts = range(0, graph.size, _NODES_A_TASK)
-    parts = runtime.track("Finding likely links", runtime.map(partial(_rank_nodes, paths), firsts), len(firsts))
-    codes, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
-    codes, places = np.unique(codes, return_index=True)
-    return LikelyLinks(codes, scores[places])
+    found = _Best(np.zeros((graph.size, TOP), np.int32), np.zeros((graph.size, TOP), np.float32))
+    tasks = np.array_split(np.argsort(graph.groups, kind="stable"), -(-graph.size // _NODES_A_TASK))
+    list(runtime.track("Finding likely links", runtime.map(partial(_rank_nodes, paths, found), tasks), len(tasks)))
+    filled = found.scores > 0
+    sources, targets = filled.nonzero()[0], found.nodes[filled]
+    codes, places = np.unique(pair_codes(np.minimum(sources, targets), np.maximum(sources, targets)), return_index=True)
+    return LikelyLinks(codes, found.scores[filled][places])

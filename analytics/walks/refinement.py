@@ -32,6 +32,7 @@ _LIKELY_STRENGTH = 0.3
 FAR_STRENGTH = 0.1
 #: A short training leaves noise, which a step this far towards the mean of a node's neighbours averages out.
 _SMOOTHING = 0.4
+_PAIRS_A_TASK = 1 << 17
 
 
 class _Schedule(NamedTuple):
@@ -70,9 +71,10 @@ def smoothed(graph: Graph, vectors: np.ndarray, nodes: np.ndarray | slice = slic
     return rows
 
 
-def _outside(graph: Graph, codes: np.ndarray) -> np.ndarray:
+def _outside(graph: Graph, codes: np.ndarray, runtime: Runtime) -> np.ndarray:
     """The pairs that are not links of ``graph``."""
-    return codes[~in_rows(*graph.rows[:2], *split_codes(codes))]
+    rows, parts = graph.rows, np.array_split(codes, 1 + len(codes) // _PAIRS_A_TASK)
+    return np.concatenate(list(runtime.map(lambda some: some[~in_rows(*rows[:2], *split_codes(some))], parts)))
 
 
 def refine(graph: Graph, embedding: Embedding, pull: float, seed: int, runtime: Runtime) -> Embedding:
@@ -94,17 +96,17 @@ def refine(graph: Graph, embedding: Embedding, pull: float, seed: int, runtime: 
     damping, wrong_before = 1.0, np.inf
     for steps in runtime.track("Refining", schedule.steps, len(schedule.steps)):
         close = closest_pairs(vectors, nodes, WATCHED * len(links), runtime, probes=probes)
-        joined, near = close.best(len(links)), _outside(pulled, close.codes)
+        joined, near = close.best(len(links)), _outside(pulled, close.codes, runtime)
         vectors /= np.float32(np.sqrt(joined.scores.max()) or 1)
-        wrong = len(_outside(graph, joined.codes))
+        wrong = len(_outside(graph, joined.codes, runtime))
         if wrong > wrong_before + len(links) / 100:  # The last round overshot.
             damping /= 2
         wrong_before = wrong
         del close, joined
-        far = _outside(pulled, pair_codes(np.sort(random.choice(nodes, len(links))), random.choice(nodes, len(links))))
+        far = pair_codes(np.sort(random.choice(nodes, len(links))), random.choice(nodes, len(links)))
         pushes = [
             Rule(near, least=schedule.near, strength=schedule.near_strength),
-            Rule(far, least=schedule.far, strength=FAR_STRENGTH),
+            Rule(_outside(pulled, far, runtime), least=schedule.far, strength=FAR_STRENGTH),
         ]
         fit_distances(table, pulls + pushes, present, damping * steps, random, runtime)
         del near, far, pushes  # The next search is the peak of memory.

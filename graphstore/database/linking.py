@@ -4,12 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from ...analytics.graph import Links
+from ...analytics.graph import Graph, Links
 from .connection import Transaction
 from .keys import Keys, seek
 
 #: What a relationship costs to send, in values, before its ends' keys.
 LINK_COST = 12
+
+
+def sending_order(size: int, links: Links) -> np.ndarray:
+    """An order in which a batch of the links has few distinct ends. Neo4j then takes about half as long."""
+    groups = Graph(size, Links(*links[:2]), directed=False).groups
+    return np.argsort(np.minimum(groups[links.sources], groups[links.targets]), kind="stable")
 
 
 def write_links(

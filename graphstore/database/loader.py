@@ -16,7 +16,7 @@ from .connection import Transaction
 from .cypher import quote
 from .keys import Keys
 from .ledger import key_places, present_marks
-from .linking import LINK_COST, write_links
+from .linking import LINK_COST, sending_order, write_links
 from .scanning import link_places
 
 
@@ -91,8 +91,10 @@ def load_links(claim: Claim, content: Content, labels: list[str], merge: bool, r
     entry, patterns = content.keys.entry, [f"(n:{quote(label)})" for label in labels]
     weighing = f" SET r.{quote(entry.weight)} = $weights[i]" if entry.weight else ""
 
+    order = sending_order(len(content.keys), content.links)
+
     def work(span: slice, tx: Transaction) -> None:
-        links, verb = content.links.select(span), _verb(tx, merge)
+        links, verb = content.links.select(order[span]), _verb(tx, merge)
         arrow = "-" if verb == "MERGE" and not entry.directed else "->"
         action = f"{verb} (a)-{entry.link('r')}{arrow}(b){weighing}"
         if not write_links(tx, content.keys, patterns, links, action, merge, weights=links.weights):

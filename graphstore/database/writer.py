@@ -14,7 +14,7 @@ from .connection import Transaction
 from .cypher import quote
 from .drafts import Draft
 from .keys import Keys, seek
-from .linking import LINK_COST, write_links
+from .linking import LINK_COST, sending_order, write_links
 from .results import RANK, RUN, Result, Switch
 
 #: Runs a piece of work in a transaction: one of its own, or one that holds the whole switch.
@@ -136,8 +136,10 @@ def write_relationships(transact: Transact, switch: Switch, draft: Draft, runtim
             rows = rows[_still_there(tx, keys, links.select(rows))]
         return len(rows)
 
+    order = sending_order(len(keys), links)
+
     def send(span: slice) -> int:
-        return transact(lambda tx: work(np.arange(span.start, span.stop), tx))
+        return transact(lambda tx: work(order[span], tx))
 
     cost = LINK_COST + int(np.mean(text_cost(keys.names[:1000])))
     # One writer: creating a relationship locks both its ends, so two would deadlock at the hubs.
