@@ -133,7 +133,7 @@ class Graph:
 
     @cached_property
     def groups(self) -> np.ndarray:
-        """A number for each node, in whose order linked nodes come close together. No result may depend on it."""
+        """A number for each node, in whose order linked nodes come close together. All 0 in a small graph."""
         if len(self.links.sources) < _GROUPED_FROM:
             return np.zeros(self.size, np.int32)
         from .locality import local_groups

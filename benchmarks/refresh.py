@@ -21,7 +21,7 @@ from lidgraph.analytics.suggestions.vectors import NearestVectors
 
 from .common import read, table
 
-GRAPHS = ("cora", "pubmed", "ae-photo", "cit-hepph")
+GRAPHS = ("cora", "pubmed", "ae-photo", "ae-computers", "cit-hepph")
 DAYS, DAILY = 30, 0.01
 #: Of a day's changes, this share are links that go, and this share come with new nodes. The rest are new links.
 REMOVED, WITH_NEW_NODES = 1 / 3, 1 / 6

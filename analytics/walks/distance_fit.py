@@ -86,10 +86,14 @@ def _deal(codes: np.ndarray, lots: np.ndarray, rule: int, places: np.ndarray, pa
         pairs.first[place], pairs.second[place], pairs.rule[place] = codes[i] >> 32, codes[i] & 0xFFFFFFFF, rule
 
 
-def _independent_groups(rules: list[Rule], random: np.random.Generator) -> list[list[_Pairs]]:
+def _independent_groups(rules: list[Rule], random: np.random.Generator, together: np.ndarray | None) -> list[list[_Pairs]]:
     """The pairs in random order, in stages whose groups share no class of nodes. This is a counting sort."""
     ends = np.cumsum([len(rule.pairs) for rule in rules])
-    lots = np.split(random.integers(_LOTS, size=ends[-1], dtype=np.uint16), ends[:-1])
+    if together is None:
+        lots = np.split(random.integers(_LOTS, size=ends[-1], dtype=np.uint16), ends[:-1])
+    else:
+        by_node = random.integers(_LOTS, size=len(together), dtype=np.uint16)[together]
+        lots = [by_node[rule.pairs >> 32] for rule in rules]
     sizes = np.zeros(_CLASSES**2 * _LOTS, np.int64)
     for rule, drawn in zip(rules, lots, strict=True):
         _count(rule.pairs, drawn, sizes)
@@ -110,12 +114,14 @@ def fit_distances(
     steps: np.ndarray,
     random: np.random.Generator,
     runtime: Runtime,
+    together: np.ndarray | None = None,
 ) -> None:
     """One sweep over the pairs for each of ``steps``, the share of an error that it mends.
 
-    Only the nodes that ``movable`` marks move, and every pair must have one.
+    Only the nodes that ``movable`` marks move, and every pair must have one. Given `Graph.groups` as
+    ``together``, the pairs of a group take their turn together, which keeps a large table's rows in the cache.
     """
-    stages = _independent_groups(rules, random)
+    stages = _independent_groups(rules, random, together)
     least, most, strengths = np.array([rule[1:] for rule in rules], np.float32).T.copy()
     mobility = movable.astype(np.float32)
     # Handing small groups to threads costs more than it saves.

@@ -92,7 +92,7 @@ def refine(graph: Graph, embedding: Embedding, pull: float, seed: int, runtime: 
         likely = likely_links(graph, runtime)
         pulls += graded_rules(likely, pull)
         pulled = Graph.from_links(graph.size, Links(*split_codes(np.concatenate([links, likely.codes]))))
-    probes = None if len(nodes) <= _EXACT_UP_TO else schedule.probes
+    probes, together = (None, None) if len(nodes) <= _EXACT_UP_TO else (schedule.probes, graph.groups)
     damping, wrong_before = 1.0, np.inf
     for steps in runtime.track("Refining", schedule.steps, len(schedule.steps)):
         close = closest_pairs(vectors, nodes, WATCHED * len(links), runtime, probes=probes)
@@ -108,6 +108,6 @@ def refine(graph: Graph, embedding: Embedding, pull: float, seed: int, runtime: 
             Rule(near, least=schedule.near, strength=schedule.near_strength),
             Rule(_outside(pulled, far, runtime), least=schedule.far, strength=FAR_STRENGTH),
         ]
-        fit_distances(table, pulls + pushes, present, damping * steps, random, runtime)
+        fit_distances(table, pulls + pushes, present, damping * steps, random, runtime, together)
         del near, far, pushes  # The next search is the peak of memory.
     return replace(embedding, vectors=np.ascontiguousarray(vectors))
