@@ -131,6 +131,7 @@ def unit_rows(matrix: np.ndarray) -> np.ndarray:
 
 def _beside(parts: list, dtype: type) -> sparse.csr_array:
     joined = sparse.csr_array(sparse.hstack([sparse.csr_array(part, dtype=dtype) for part in parts], format="csr"))
+    joined.eliminate_zeros()
     joined.sort_indices()
     return joined
 

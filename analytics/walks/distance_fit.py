@@ -86,7 +86,9 @@ def _deal(codes: np.ndarray, lots: np.ndarray, rule: int, places: np.ndarray, pa
         pairs.first[place], pairs.second[place], pairs.rule[place] = codes[i] >> 32, codes[i] & 0xFFFFFFFF, rule
 
 
-def _independent_groups(rules: list[Rule], random: np.random.Generator, together: np.ndarray | None) -> list[list[_Pairs]]:
+def _independent_groups(
+    rules: list[Rule], random: np.random.Generator, together: np.ndarray | None
+) -> list[list[_Pairs]]:
     """The pairs in random order, in stages whose groups share no class of nodes. This is a counting sort."""
     ends = np.cumsum([len(rule.pairs) for rule in rules])
     if together is None:

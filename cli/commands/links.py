@@ -64,7 +64,7 @@ def similar(graph: str, node: str | None, json: bool, **options: Any) -> None:
 @click.command()
 @click.argument("graph")
 @click.argument("node", metavar="[ID]", required=False)
-@settings_options(Suggestion, JobOptions, without=("force",))
+@settings_options(Suggestion, Accuracy, JobOptions, without=("force",))
 @json_option
 def suggest(graph: str, node: str | None, json: bool, **options: Any) -> None:
     """List a node's likeliest new links and why, or write those of every node.

@@ -87,7 +87,7 @@ class LinkMethods(GraphHandle):
             return similar_all(self._job(given), wanted).as_links()
         return self._read(given, lambda job: similar(job, node, wanted)).as_frame()
 
-    @public(Suggestion, JobOptions)
+    @public(Suggestion, Accuracy, JobOptions)
     def suggest(
         self,
         node: Node | None = None,
@@ -100,6 +100,7 @@ class LinkMethods(GraphHandle):
         to: str = Suggestion.to,
         rel: str = Suggestion.rel,
         seed: int = Suggestion.seed,
+        exact: bool = Accuracy.exact,
         threads: int = JobOptions.threads,
         cluster: str = JobOptions.cluster,
         write: bool = JobOptions.write,

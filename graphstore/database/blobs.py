@@ -7,7 +7,6 @@ from .claims import Claim
 from .connection import Database
 
 PAGE_BYTES = 500_000
-_PAGES_DELETED_AT_ONCE = 1
 
 
 class Shelf(NamedTuple):
@@ -32,7 +31,7 @@ class Shelf(NamedTuple):
         """Delete the pages of an owner (default: of every owner), except those of the run ``keep``."""
         query = (
             f"MATCH (x:{self.label} {{graph: $graph}}) WHERE coalesce(x.owner = $owner, true) AND x.run <> $keep "
-            f"WITH x LIMIT {_PAGES_DELETED_AT_ONCE} DELETE x RETURN count(*) AS deleted"
+            "WITH x LIMIT 1 DELETE x RETURN count(*) AS deleted"
         )
-        while claim.execute(query, graph=self.graph, owner=owner, keep=keep)[0]["deleted"] == _PAGES_DELETED_AT_ONCE:
+        while claim.execute(query, graph=self.graph, owner=owner, keep=keep)[0]["deleted"]:
             pass

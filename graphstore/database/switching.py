@@ -159,11 +159,10 @@ def _fit_indexes(claim: Claim, switch: Switch) -> None:
 
 def tidy(claim: Claim, switch: Switch, runtime: Runtime) -> bool:
     """What is left to do once the new values are current. False if this user may not make the indexes."""
-    name = switch.result.name
-    indexed = True
     if switch.result.relationship:
         _Writing(claim, switch, runtime).sweep()
-        return indexed
+        return True
+    name, indexed = switch.result.name, True
     if switch.whole:
         try:
             _fit_indexes(claim, switch)

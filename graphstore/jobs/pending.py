@@ -1,6 +1,5 @@
 """An embedding kept on disk until its write-back is complete, so that a crash costs no training."""
 
-import hashlib
 import json
 import zipfile
 from contextlib import suppress
@@ -11,26 +10,22 @@ import numpy as np
 
 from ...analytics.embedding import Embedding
 from ...analytics.pipeline import Trained
-from ..local.home import home_folder, private_folder
+from ..local.home import file_name, home_folder, private_folder
 from .context import Job
 
 _ARRAYS = ("vectors", "outgoing", "incoming")
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def pending_folder(job: Job) -> Path:
-    return home_folder() / "pending" / _digest([job.db.uri, job.db.name, job.name])
+    return home_folder() / "pending" / file_name([job.db.uri, job.db.name, job.name])
 
 
 class Pending:
     """The one file of a graph's result. It is used again only for the same ``inputs``."""
 
     def __init__(self, job: Job, result: str, inputs: Any) -> None:
-        self._job, self._inputs = job, _digest(inputs)
-        self._path = pending_folder(job) / f"{_digest(result)}.npz"
+        self._job, self._inputs = job, file_name(inputs)
+        self._path = pending_folder(job) / f"{file_name(result)}.npz"
 
     def load(self) -> Trained | None:
         with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(self._path) as saved:

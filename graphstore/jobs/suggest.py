@@ -26,7 +26,7 @@ from .rankings import (
     publish_ranking,
     relationship_result,
 )
-from .scoping import find_node, label_scope, labels_named, nodes_labelled, ranker_for, scope_of
+from .scoping import find_node, label_scope, labels_named, nearest_vectors, nodes_labelled, ranker_for, scope_of
 from .stored import Stored, choose_embedding, read_embedding
 
 if TYPE_CHECKING:
@@ -130,8 +130,6 @@ def suggest(job: Job, node: Any, wanted: Suggestion) -> Outcome:
 
 def suggest_all(job: Job, wanted: Suggestion) -> Outcome:
     """Write a relationship from each node to each of its suggestions."""
-    from ...analytics.suggestions.vectors import NearestVectors
-
     stored = choose_embedding(job, wanted.embedding) if wanted.embedding else None
     result = relationship_result(wanted.rel, "suggestions", _score_column(stored))
     with job.claim("suggest", result.name, replace(wanted, all=True).as_dict()) as claim:
@@ -141,11 +139,9 @@ def suggest_all(job: Job, wanted: Suggestion) -> Outcome:
         sources = nodes_labelled(job, keys, wanted.from_, "--from")
         top, figures = affordable_top(job, sources, wanted.top), SuggestionFigures(wanted.direction, rel=result.name)
         if stored:
-            recommender = NearestVectors(read_embedding(job, stored, keys), job.snapshot.graph, scope)
+            embedding = read_embedding(job, stored, keys)
+            recommender = nearest_vectors(job, embedding, job.snapshot.graph, scope, len(sources))
             figures = replace(figures, embedding=stored.vector_property)
-            if recommender.estimates(len(sources)):
-                job.estimated = True
-                job.note("The graph is so large that the choice of neighbours is an estimate. Each distance is true.")
         else:
             recommender = _ranker(job, scope, wanted.seed)
             figures = replace(figures, model=recommender.model)

@@ -1,24 +1,19 @@
 """Graphs attached with ``--no-write``. Their entries are kept in the home, for a user who may only read."""
 
-import hashlib
 import json
 from pathlib import Path
 
 from ..database.catalog import Entry, find_entry, parse_entry
 from ..database.connection import Database
-from ..local.home import home_folder, private_folder, write_private
-
-
-def _digest(*parts: str | None) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+from ..local.home import file_name, home_folder, private_folder, write_private
 
 
 def _folder(db: Database) -> Path:
-    return home_folder() / "attached" / _digest(db.uri, db.name)
+    return home_folder() / "attached" / file_name([db.uri, db.name])
 
 
 def _path(db: Database, name: str) -> Path:
-    return _folder(db) / f"{_digest(name)}.json"
+    return _folder(db) / f"{file_name([name])}.json"
 
 
 def _read(path: Path) -> Entry:

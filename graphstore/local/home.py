@@ -1,5 +1,7 @@
 """Where lidgraph keeps its files."""
 
+import hashlib
+import json
 import os
 from pathlib import Path
 
@@ -9,6 +11,11 @@ import platformdirs
 def home_folder() -> Path:
     """``LIDGRAPH_HOME``, or the user's data folder. It may not exist yet."""
     return Path(os.environ.get("LIDGRAPH_HOME") or platformdirs.user_data_dir("lidgraph")).expanduser().resolve()
+
+
+def file_name(value: object) -> str:
+    """A name that any file system takes, for whatever JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def private_folder(path: Path) -> Path:
