@@ -185,7 +185,7 @@ def methods(name="cora"):
 
 def limits(graphs=GRAPHS):
     """Where patching falls behind, with the rule that would train in full switched off."""
-    changes = ((1, 0.1), (1, 0.2), (1, 0.4), (30, 0.01))
+    changes = ((1, 0.1), (1, 0.2), (1, 0.4), (90, 0.01))
     runs = [(name, {}, *change) for name in graphs for change in changes]
     runs += [(name, {"method": "fastrp"}, *change) for name in graphs for change in changes[2:]]
     with mock.patch.object(update, "needs_full_training", return_value=None):

@@ -1,15 +1,21 @@
 """How the time and memory of ``run``, ``trust`` and ``suggest --all`` grow.
 
-A graph is a public one, or a number of nodes to generate.
+A graph is a public one, or a number of nodes to generate. If ``LIDGRAPH_RELEASED`` names a Python that has
+lidgraph 0.1, that version runs the last graph too.
 """
 
+import os
 import tempfile
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.common import folder, table
-from benchmarks.servers import command, fresh_store
+from benchmarks.estimates import forced
+from benchmarks.servers import command, fresh_store, settle
+
+PHASES = ("load", "read", "score", "train", "refine", "evaluate", "write")
+LATER = ("trust", "suggest", "its write")
 
 
 def generate(size, path):
@@ -26,23 +32,49 @@ def generate(size, path):
     return path
 
 
-def measure(name, scratch):
-    file = generate(int(name), f"{scratch}/edges.csv") if name.isdigit() else folder(name) / "edges.csv.gz"
+def compile_kernels(file):
+    """Those of small graphs, and those of estimates."""
     with fresh_store() as store:
-        store.graph("Warm").run("example:karate")
-        seconds, memory, figures = command("run", file, "--graph", "G", "--no-trust", "--no-index")
-        trust, suggest = (
-            command("trust", "G")[2]["seconds"],
-            command("suggest", "G", "--all", "--no-write")[2]["seconds"],
-        )
-    phases = {
-        phase: figures["seconds"][phase] for phase in ("load", "read", "score", "train", "refine", "evaluate", "write")
-    }
-    counts = {"graph": "generated" if name.isdigit() else name, "nodes": figures["nodes"], "links": figures["links"]}
-    later = {"trust": trust["trust"], "suggest": suggest["learn"] + suggest["rank"]}
-    return counts | phases | {"run, s": seconds, "peak GB": memory, "F1": figures["f1"]} | later
+        store.graph("Warm").run(file, write=False)
+        with forced():
+            store.graph("Warm").run(file, write=False)
 
 
-def main(graphs=("10000", "100000", "1000000", "web-notredame")):
+def run_row(name, version, seconds, memory, figures):
+    row = {"graph": "generated" if name.isdigit() else name, "version": version}
+    row |= {count: figures[count] for count in ("nodes", "links")}
+    return (
+        row
+        | {phase: figures["seconds"][phase] for phase in PHASES}
+        | {"run, s": seconds, "peak GB": memory, "F1": figures["f1"]}
+    )
+
+
+def measure(name, file):
+    with fresh_store() as store:
+        command("run", "example:karate")
+        row = run_row(name, "this", *command("run", file, "--graph", "G", "--no-trust", "--no-index"))
+        settle(store)
+        trust, suggest = command("trust", "G")[2]["seconds"], command("suggest", "G", "--all")[2]["seconds"]
+    return row | dict(zip(LATER, (trust["trust"], suggest["learn"] + suggest["rank"], suggest["write"]), strict=True))
+
+
+def released(name, file, python):
+    with fresh_store():
+        command("run", "example:karate", python=python)
+        found = command("run", file, "--graph", "G", "--epochs", 1, "--no-index", python=python)
+    return run_row(name, "0.1", *found) | dict.fromkeys(LATER)
+
+
+def rows(graphs, scratch):
+    compile_kernels(generate(25_000, f"{scratch}/edges.csv"))
+    for name in graphs:
+        file = generate(int(name), f"{scratch}/edges.csv") if name.isdigit() else folder(name) / "edges.csv.gz"
+        yield measure(name, file)
+        if name == graphs[-1] and "LIDGRAPH_RELEASED" in os.environ:
+            yield released(name, file, os.environ["LIDGRAPH_RELEASED"])
+
+
+def main(graphs=("100000", "1000000")):
     with tempfile.TemporaryDirectory() as scratch:
-        table("Scale", (measure(name, scratch) for name in graphs))
+        table("Scale", rows(graphs, scratch))

@@ -37,12 +37,10 @@ def settle(store):
     store.query("CALL db.awaitIndexes(7200)")
 
 
-def command(*arguments):
+def command(*arguments, python=sys.executable):
     """A command's seconds from start to exit, its peak resident gigabytes, and its JSON."""
     start = time.perf_counter()
-    program = [Path(sys.executable).with_name("lidgraph"), *map(str, arguments)] + ["--json"] * (
-        arguments != ("--help",)
-    )
+    program = [Path(python).with_name("lidgraph"), *map(str, arguments)] + ["--json"] * (arguments != ("--help",))
     with subprocess.Popen(program, stdout=subprocess.PIPE) as process:
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -5,6 +5,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.refresh import many_days
 from lidgraph.analytics.embedding import Embedding
 from lidgraph.analytics.evaluation.reconstruction import reconstruct
 from lidgraph.analytics.following import align, changed_share, drift, follow, patch
@@ -85,6 +86,11 @@ def test_new_links_become_short_and_a_new_component_lies_apart(refined):
     assert lengths(refined.old.vectors, ADDED[:2]).min() > 1.2 * refined.radius
     assert lengths(vectors, ADDED).max() < np.nanmax(lengths(vectors, BEFORE))
     assert np.nanmin(np.linalg.norm(vectors[:402] - vectors[403], axis=1)) > refined.radius
+
+
+def test_a_month_of_patches_keeps_both_recall_and_the_first_day_s_classifier(data):
+    found = many_days("cora", {})
+    assert found["recall"] > found["recall afresh"] - 0.02 and found["classifier's loss"] < 0.03
 
 
 def test_no_change_moves_nothing(refined):

@@ -36,6 +36,7 @@ def test_estimated_searches_say_so(store, graph, monkeypatch):
     calls = (
         graph.trust,
         lambda **exact: graph.similar(all=True, write=False, **exact),
+        lambda **exact: graph.suggest(all=True, embedding="fastrp", write=False, **exact),
     )
     for call in calls:
         assert call().attrs["estimated"] and "estimated" not in call(exact=True).attrs

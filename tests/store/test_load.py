@@ -163,3 +163,12 @@ def test_every_public_format_gives_its_counts(store, data, name):
         graph = store.graph(f"{name}_{number}")
         graph.load(data / "formats" / row.file)
         assert [graph.info()[key] for key in ("nodes", "links", "directed")] == [row.nodes, row.links, row.directed]
+
+
+def test_links_that_are_sent_group_by_group_keep_their_weights_and_ranks(graph, cypher, monkeypatch):
+    monkeypatch.setattr("lidgraph.analytics.graph._GROUPED_FROM", 0)
+    network = nx.les_miserables_graph()
+    graph.load(network)
+    assert stored_links(cypher, graph.name) == sorted((*sorted(ends), w) for *ends, w in network.edges(data="weight"))
+    ranked = graph.suggest(all=True, top=3, rel=f"{graph.name}_NEXT")
+    assert graph.relationships().drop(columns="run").values.tolist() == ranked.values.tolist()
