@@ -41,6 +41,7 @@ def test_every_command_prints_its_result(name, tmp_path, json):
         f"bi {name}": "jdbc:neo4j://",
         f"attach {name}b --label {name} --rel LINK --key id": "78",
         f"run {name}b --method fastrp --no-write": "mean_f1",
+        f"load example:karate --graph {name} --sync": "new_links" if json else "lidgraph refresh",
         f"info {name}": "complete",
         f"drop {name}": "deleted_nodes",
     }

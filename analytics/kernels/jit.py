@@ -14,6 +14,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from platformdirs import user_cache_dir
 
 from .sources import checksum
 
@@ -28,10 +29,21 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # are compiled into it. With their checksum in its name, no upgrade can run or trip over stale code.
     function.__qualname__ += "_" + checksum(Path(inspect.getfile(function)))
     compiled = _njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # No folder can be written, so each process compiles for itself.
-        compiled.enable_caching()
+    _cache(compiled)
     _kernels.add(compiled)
     return compiled
+
+
+def _cache(compiled: Any) -> None:
+    """Not beside the source: pip would leave those files behind, and their folder would hide an editable install."""
+    config: Any = numba.config
+    chosen = config.CACHE_DIR
+    config.CACHE_DIR = chosen or user_cache_dir("lidgraph")
+    try:
+        with suppress(RuntimeError):  # No folder can be written, so each process compiles for itself.
+            compiled.enable_caching()
+    finally:
+        config.CACHE_DIR = chosen
 
 
 def helper(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

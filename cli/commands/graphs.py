@@ -29,7 +29,8 @@ def load(file: str, graph: str | None, json: bool, **options: Any) -> None:
     stored = store.graph(store.name_for(file) if graph is None else graph)
     figures = stored.load(file, **given(options))
     title = f"Loaded {stored.name}" if figures["run"] else f"Read {file}"
-    print_job(figures, json, title, ["embed", stored.name] if figures["run"] else None)
+    has_results = "new_links" in figures and not json and stored.info()["results"]
+    print_job(figures, json, title, ["refresh" if has_results else "embed", stored.name] if figures["run"] else None)
 
 
 @click.command()

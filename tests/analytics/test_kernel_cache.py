@@ -35,7 +35,8 @@ def package(tmp_path):
 def run(package, **variables):
     """What the kernel returns in a new process, and what that logs."""
     script = "import logging; logging.basicConfig(level='INFO'); from package.work import work; print(work())"
-    env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | variables
+    env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+    env |= {"HOME": str(package.parent), "XDG_CACHE_HOME": str(package.parent / "cache")} | variables
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=package.parent, env=env, text=True, capture_output=True, check=True
     )
@@ -44,13 +45,14 @@ def run(package, **variables):
 
 def test_only_an_imported_module_outdates_a_kernel_and_the_old_code_goes(package):
     assert "Later runs reuse them" in run(package)[1]
-    first = set(package.rglob("*.nb?"))
+    first = set(package.parent.rglob("*.nb?"))
     (package / "unrelated.py").write_text("OTHER = 2")
     assert run(package) == (1, "")
     (package / "constants.py").write_text("STEP = 20")
     assert run(package)[0] == 20
-    second = set(package.rglob("*.nb?"))
+    second = set(package.parent.rglob("*.nb?"))
     assert len(first) == len(second) == 2 and not first & second
+    assert not list(package.rglob("*.nb?"))
 
 
 def test_kernels_run_with_no_folder_to_cache_them_in(package):
