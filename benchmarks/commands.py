@@ -6,7 +6,7 @@ from benchmarks.common import folder, median_of, table, timed
 from benchmarks.servers import command, fresh_store, settle
 
 
-def steps(edges, nodes, node, out):
+def steps(store, edges, nodes, node, out):
     """Each step's arguments after the graph's name, as a command and as a call."""
     grid = {"p": [0.5, 2], "q": [0.5, 2], "dim": 25, "name": "tuned", "write": False}
     tuning = ["--p", "0.5,2", "--q", "0.5,2", "--dim", 25, "--name", "tuned", "--no-write"]
@@ -38,7 +38,14 @@ def steps(edges, nodes, node, out):
         "score --node": (["score", "--node", node], lambda g: g.score(node=node)),
         "embed": (["embed"], lambda g: g.embed()),
         "tune (4 settings)": (["tune", *tuning], lambda g: g.tune(**grid)),
-        "bi": (["bi"], None),
+        "bi": (["bi", "--out", f"{out}/v.json"], lambda g: store.bi("G", f"{out}/v.json")),
+        "query": (["query", "MATCH (n:G) RETURN n.id"], lambda g: store.query("MATCH (n:G) RETURN n.id")),
+        "serve --drain": (["serve", "--drain"], lambda g: store.serve(drain=True)),
+        "load --sync, no change": (
+            ["load", edges, "--nodes", nodes, "--sync", "--graph"],
+            lambda g: g.load(edges, nodes=nodes, sync=True),
+        ),
+        "attach": (["attach", "A", "--label", "G", "--rel", "LINK"], lambda g: store["A"].attach("G", "LINK")),
         "load --replace": (["load", edges, "--replace", "--graph"], lambda g: g.load(edges, replace=True)),
     }
 
@@ -52,28 +59,23 @@ def measure(store, name, out):
         settle(store)
         return seconds
 
-    for step, (arguments, call) in steps(edges, nodes, node, out).items():
-        arguments = arguments if "G" in arguments else [*arguments, "G"]
-        cell = f"{median_of(lambda arguments=arguments: settled(command(*arguments)[0]), budget=1):.2f}"
-        if call:
-            cell += f" ({median_of(lambda call=call: settled(timed(call, graph)[0]), budget=1):.2f})"
-        yield step, cell
-    yield "drop", f"{command('drop', 'G')[0]:.2f}"
+    for step, (arguments, call) in steps(store, edges, nodes, node, out).items():
+        arguments = arguments if "G" in arguments or arguments[0] in ("query", "serve") else [*arguments, "G"]
+        yield step, f"{settled(command(*arguments)[0]):.2f} ({settled(timed(call, graph)[0]):.2f})"
+    store["A"].drop()
+    dropped = command("drop", "G")[0]
+    graph.load(edges)
+    yield "drop", f"{dropped:.2f} ({timed(graph.drop)[0]:.2f})"
 
 
-def main(graphs=("karate", "citeseer-full", "dblp")):
+def main(graphs=("karate", "citeseer-full", "cora-full-lcc")):
     with fresh_store() as store, tempfile.TemporaryDirectory() as out:
-        store.graph("Karate").run("example:karate")
-        quick = {
-            "--help": ["--help"],
-            "info": ["info"],
-            "query": ["query", "RETURN 1"],
-            "run example:karate": ["run", "example:karate", "--replace"],
-        }
-        table(
-            "Quick commands",
-            ({"command": name, "seconds": median_of(lambda a=a: command(*a)[0], 5)} for name, a in quick.items()),
-        )
+        warm, edges, nodes = store.graph("G"), folder("cora") / "edges.csv.gz", folder("cora") / "nodes.csv.gz"
+        for _, call in steps(store, edges, nodes, 35, out).values():  # Compiles the kernels, and warms the server up.
+            call(warm)
+        for name in "AG":
+            store[name].drop()
+        table("Help", [{"command": "--help", "seconds": median_of(lambda: command("--help")[0], 5)}])
         columns = {name: dict(measure(store, name, out)) for name in graphs}
     table(
         "Seconds for each command (and its Python call)",
