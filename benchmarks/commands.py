@@ -1,6 +1,7 @@
 """Every command and its Python call, on a tiny graph, a middle one and a large one."""
 
 import tempfile
+import warnings
 
 from benchmarks.common import folder, median_of, table, timed
 from benchmarks.servers import command, fresh_store, settle
@@ -55,29 +56,27 @@ def measure(store, name, out):
     graph.load(edges)
     node = store.query("MATCH (n:G)-->() RETURN n.id AS id LIMIT 1").id[0]
 
-    def settled(seconds):
+    def row(step, seconds, call):
         settle(store)
-        return seconds
+        found = {"graph": name, "command": step, "CLI, s": seconds, "Python, s": timed(call)[0]}
+        settle(store)
+        return found
 
     for step, (arguments, call) in steps(store, edges, nodes, node, out).items():
         arguments = arguments if "G" in arguments or arguments[0] in ("query", "serve") else [*arguments, "G"]
-        yield step, f"{settled(command(*arguments)[0]):.2f} ({settled(timed(call, graph)[0]):.2f})"
+        yield row(step, command(*arguments)[0], lambda call=call: call(graph))
     store["A"].drop()
     dropped = command("drop", "G")[0]
     graph.load(edges)
-    yield "drop", f"{dropped:.2f} ({timed(graph.drop)[0]:.2f})"
+    yield row("drop", dropped, graph.drop)
 
 
-def main(graphs=("karate", "citeseer-full", "cora-full-lcc")):
-    with fresh_store() as store, tempfile.TemporaryDirectory() as out:
+def main(graphs=("karate", "citeseer-full", "pubmed")):
+    with fresh_store() as store, tempfile.TemporaryDirectory() as out, warnings.catch_warnings(action="ignore"):
         warm, edges, nodes = store.graph("G"), folder("cora") / "edges.csv.gz", folder("cora") / "nodes.csv.gz"
         for _, call in steps(store, edges, nodes, 35, out).values():  # Compiles the kernels, and warms the server up.
             call(warm)
         for name in "AG":
             store[name].drop()
         table("Help", [{"command": "--help", "seconds": median_of(lambda: command("--help")[0], 5)}])
-        columns = {name: dict(measure(store, name, out)) for name in graphs}
-    table(
-        "Seconds for each command (and its Python call)",
-        ({"command": step} | {name: columns[name][step] for name in graphs} for step in columns[graphs[0]]),
-    )
+        table("Each command", (row for name in graphs for row in measure(store, name, out)))
