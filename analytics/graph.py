@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .errors import LidgraphError
 
@@ -128,6 +127,8 @@ class Graph:
     @cached_property
     def components(self) -> np.ndarray:
         """The number of each node's connected component."""
+        from scipy.sparse.csgraph import connected_components
+
         # The rows are symmetric, so the strong components are the components, and need no transpose.
         return connected_components(self.adjacency(), connection="strong")[1]
 

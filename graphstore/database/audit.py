@@ -81,7 +81,10 @@ def additions(reader: Reader, among: Keys | None = None) -> list[Finding]:
     entry, counts = reader.entry, Counter()
     given = {"labels": entry.labels, "types": entry.types, "weight": entry.weight or ""}
     given["names"] = [*entry.keys, *entry.loaded_properties(), *entry.owned()]
-    ours = [f"(type(x) IN $types AND {' OR '.join(f'm:{quote(label)}' for label in entry.labels).join('()')})"]
+    inside = f"m:{'|'.join(map(quote, entry.labels))}"
+    ours = [f"(type(x) IN $types AND {inside})"]
+    # Where every node is looked at, a relationship between two of them need only be checked at its start.
+    once = f"WITH x, m WHERE startNode(x) = n OR NOT {inside} WITH x, m" if among is None else ""
     for number, result in enumerate(result for result in entry.results.values() if result.relationship):
         own = written_by(entry, result, stamps_of(reader.db, entry.name, result.name))
         ours.append(f"(x:{quote(result.relationship)} AND coalesce({own.test.replace('$', f'$own{number}.')}, false))")
@@ -89,7 +92,7 @@ def additions(reader: Reader, among: Keys | None = None) -> list[Finding]:
     checks = {
         "nodes with the property {!r}": "UNWIND keys(n) AS name WITH name WHERE NOT name IN $names",
         "nodes with the label {!r}": "UNWIND labels(n) AS name WITH name WHERE NOT name IN $labels",
-        "{!r} relationships of your own": f"MATCH (n)-[x]-(m) WHERE NOT ({' OR '.join(ours)}) "
+        "{!r} relationships of your own": f"MATCH (n)-[x]-(m) {once} WHERE NOT ({' OR '.join(ours)}) "
         "WITH DISTINCT x WITH type(x) AS name",
         "links with the property {!r}": f"MATCH (n)-{entry.link('x')}->() UNWIND keys(x) AS name "
         "WITH name WHERE name <> $weight",

@@ -92,6 +92,7 @@ class Claim:
                 continue
             if not ids:
                 return
+            ids.sort(key=lambda name: (len(name), name))  # Much as they were made, which is with their neighbours.
 
             def send(span: slice, ids: list[str] = ids) -> None:
                 self.execute(act, ids=ids[span], **parameters)
