@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import config as numba_config
 from numba.core import event
 from platformdirs import user_cache_dir
 
@@ -36,7 +37,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def _cache(compiled: Any) -> None:
     """Not beside the source: pip would leave those files behind, and their folder would hide an editable install."""
-    config: Any = numba.config
+    config: Any = numba_config
     chosen = config.CACHE_DIR
     config.CACHE_DIR = chosen or user_cache_dir("lidgraph")
     try:
