@@ -1,7 +1,7 @@
 """The default embedding against lidgraph 0.1's ``--refine`` and GDS FastRP, all on the same 90% of the links.
 
-``LIDGRAPH_RELEASED`` names a Python that has 0.1 installed. Both peers' results are kept in the benchmarks'
-cache folder, under ``peers``; delete them to measure again.
+``LIDGRAPH_RELEASED`` names a Python that has 0.1 installed. GDS's vectors, which are not timed, are kept in the
+benchmarks' cache folder.
 """
 
 import os
@@ -49,16 +49,14 @@ def ours(graph):
 
 
 def released(graph):
-    kept = work_folder("peers") / f"released-{graph.digest()}.npz"
-    if not kept.exists():
-        if "LIDGRAPH_RELEASED" not in os.environ:
-            raise SystemExit("Set LIDGRAPH_RELEASED to a Python that has lidgraph 0.1; see docs/default.md.")
-        with tempfile.TemporaryDirectory() as scratch:
-            np.savez(f"{scratch}/graph.npz", size=graph.size, sources=graph.links.sources, targets=graph.links.targets)
-            script = Path(__file__).resolve().parent / "peers" / "released.py"
-            subprocess.run([os.environ["LIDGRAPH_RELEASED"], script, "graph.npz", kept], cwd=scratch, check=True)
-    result = np.load(kept)
-    return result["vectors"], float(result["cpu"])
+    if "LIDGRAPH_RELEASED" not in os.environ:
+        raise SystemExit("Set LIDGRAPH_RELEASED to a Python that has lidgraph 0.1; see docs/default.md.")
+    with tempfile.TemporaryDirectory() as scratch:
+        np.savez(f"{scratch}/graph.npz", size=graph.size, sources=graph.links.sources, targets=graph.links.targets)
+        script = Path(__file__).resolve().parent / "peers" / "released.py"
+        subprocess.run([os.environ["LIDGRAPH_RELEASED"], script, "graph.npz", "result.npz"], cwd=scratch, check=True)
+        with np.load(f"{scratch}/result.npz") as result:
+            return result["vectors"], float(result["cpu"])
 
 
 def fastrp(graph, server):

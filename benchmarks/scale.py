@@ -6,6 +6,7 @@ lidgraph 0.1, that version runs the last graph too.
 
 import os
 import tempfile
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def generate(size, path):
 
 def compile_kernels(file):
     """Those of small graphs, and those of estimates."""
-    with fresh_store() as store:
+    with fresh_store() as store, warnings.catch_warnings(action="ignore"):
         store.graph("Warm").run(file, write=False)
         with forced():
             store.graph("Warm").run(file, write=False)

@@ -1,14 +1,12 @@
 """The ranker's figures: python -m benchmarks.suggestions quality|directed|gowalla|scale [GRAPH...]"""
 
 import sys
-import tempfile
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from benchmarks.common import folder, paper_rows, read, table, timed
-from benchmarks.scale import generate
 from lidgraph.analytics.evaluation.link_prediction import hide_links
 from lidgraph.analytics.features import prepare_features
 from lidgraph.analytics.graph import Graph, Links
@@ -136,22 +134,17 @@ def gowalla(most=None):
 
 
 def scale(graphs=None):
-    """Ten suggestions for every node. A graph is a public one, or a number of nodes to generate."""
+    """Ten suggestions for every node of a graph that has hubs."""
 
     def row(name):
-        if name.isdigit():
-            with tempfile.TemporaryDirectory() as scratch:
-                pairs = pd.read_csv(generate(int(name), f"{scratch}/edges.csv")).to_numpy()
-            graph = Graph.from_links(int(name), Links(pairs[:, 0], pairs[:, 1]))
-        else:
-            graph = read(name)[0]
+        graph = read(name)[0]
         fitting, ranker = timed(fit_ranker, graph, Scope(), 0, RUNTIME)
         ranking = timed(ranker.recommend, np.arange(graph.size), 10, RUNTIME)[0]
         sizes = {"nodes": graph.size, "links": len(graph.links.sources), "largest degree": int(graph.degrees.max())}
         return {"graph": name} | sizes | {"model": ranker.model, "fit, s": fitting, "rank, s": ranking}
 
     fit_ranker(read("cora")[0], Scope(), 0, RUNTIME)  # Compile.
-    table("Suggestions for all nodes", map(row, graphs or ("100000", "1000000", "web-notredame")))
+    table("Suggestions for all nodes", map(row, graphs or ["web-notredame"]))
 
 
 def main(graphs=None):
