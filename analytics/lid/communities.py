@@ -107,6 +107,11 @@ class _Job:
     def memo_table(self) -> np.ndarray:
         return new_memo_table(self.seeds)
 
+    def __reduce__(self) -> tuple[type["_Job"], tuple[Terrain, int]]:
+        # The memo says that a community is listed already. A copy must not, since it may stand in for a dead
+        # worker, whose listings are lost.
+        return _Job, (self.terrain, self.seeds)
+
 
 def _grow_all(terrain: Terrain, seeds: np.ndarray, runtime: Runtime) -> tuple[np.ndarray, Harvest]:
     """The order in which the seeds were grown, and their harvest in that order."""

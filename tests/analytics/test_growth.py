@@ -1,5 +1,6 @@
 """Growth's units and shortcuts, which must change no community."""
 
+import pickle
 import random
 
 import networkx as nx
@@ -74,3 +75,16 @@ def test_few_seeds_are_grown_and_listed_on_paths_and_hubs(shape):
     terrain = survey(graph, ScoreSettings(), 0, None)
     assert len(np.unique(leaders.find_leaders(graph, terrain, seeds, Runtime()))) < 300
     assert len(natural_communities(graph, ScoreSettings(), Runtime()).members) < 10 * graph.size
+
+
+def test_tasks_that_run_again_on_a_copy_of_the_job_list_their_communities():
+    class Bereaved(Runtime):
+        """A cluster that loses its first results, after the job has passed from their worker to another."""
+
+        def spread(self, function, shared, items):
+            list(super().spread(function, shared, items))
+            return super().spread(function, pickle.loads(pickle.dumps(shared)), items)
+
+    graph = as_graph(nx.les_miserables_graph())[1]
+    again, once = (natural_communities(graph, ScoreSettings(), runtime) for runtime in (Bereaved(), Runtime()))
+    assert all(np.array_equal(again.of(node), once.of(node)) for node in range(graph.size))
