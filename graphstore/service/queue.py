@@ -33,7 +33,9 @@ _LOCKED = "MATCH (x:LidJob) WHERE elementId(x) = $id SET x.lock = true REMOVE x.
 _TOKEN = "coalesce(toStringOrNull(x.token), '')"
 _NEW = "(x.status IS NULL OR (x.status = 'queued' AND x.queued IS NULL))"
 _DUE = f"NOT coalesce(timestamp() < x.due <= timestamp() + 1000 * {LONGEST_DEFERRAL}, false)"
-_OLDEST_FIRST = "RETURN elementId(x) AS id ORDER BY x.queued, size(id), id"
+# Neo4j keeps no time of creation and reuses ids. So of jobs seen together, those that others build on go first.
+_STAGE = "CASE WHEN x.command = 'score' THEN 0 WHEN x.command IN ['embed', 'tune', 'refresh'] THEN 1 ELSE 2 END"
+_OLDEST_FIRST = f"RETURN elementId(x) AS id ORDER BY x.queued, {_STAGE}, size(id), id"
 _log = logging.getLogger("lidgraph")
 
 

@@ -60,6 +60,23 @@ def test_each_command_runs_and_reports_its_run(store, karate, jobs, cypher):
         assert cypher("MATCH (r:LidRun {id: $id}) RETURN r.kind AS kind", id=job["run"]) == [{"kind": job["command"]}]
 
 
+def test_of_jobs_seen_together_those_that_others_build_on_go_first(store, karate, jobs):
+    jobs.add(id=2, command="similar", all=True)
+    jobs.add(id=1, command="embed", **QUICK)
+    jobs.add(id=0, command="score", alpha=0.9)
+    assert store.serve(drain=True) == {"complete": 3, "failed": 0}
+    assert [job["id"] for job in sorted(jobs.all(), key=lambda job: job["started"])] == [0, 1, 2]
+
+
+def test_a_job_that_brings_its_time_keeps_its_place(store, karate, jobs, cypher):
+    for number, command in enumerate(["suggest", "score"]):
+        request = {"id": number, "graph": karate.name, "command": command} | ({} if number else {"all": True})
+        cypher("CREATE (j:LidJob {status: 'queued', queued: datetime()}) SET j += $request", request=request)
+    assert store.serve(drain=True) == {"complete": 2, "failed": 0}
+    first, second = jobs.all()
+    assert first["finished"] <= second["started"]
+
+
 @pytest.mark.parametrize(
     ("asked", "words"),
     [
