@@ -40,6 +40,9 @@ def environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("LIDGRAPH_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("LIDGRAPH_JARS", os.environ.get("LIDGRAPH_JARS") or platformdirs.user_cache_dir("lidgraph-tests"))
+        # No test repays Java's optimising compiler, which would take a whole core. Without it, the default room for
+        # compiled code is too small for Neo4j.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
         yield patch
 
 
@@ -67,8 +70,7 @@ def server(environment):
             uri, password = stack.enter_context(container).get_connection_url(), container.password
         else:
             local = LocalServer()
-            # The tests' queries are too short to repay Java's optimising compiler, which would take a whole core.
-            (local.home / "neo4j.conf").write_text("server.jvm.additional=-XX:TieredStopAtLevel=1")
+            (local.home / "neo4j.conf").write_text("server.memory.query_cache.per_db_cache_num_entries=5000")
             stack.callback(local.stop)
             local.start()
             uri, password = local.uri, local.password

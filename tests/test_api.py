@@ -38,6 +38,7 @@ def club(store):
     club.run("example:karate", replace=True, force=True, **QUICK)
     yield club
     club.drop(force=True)
+    store.query("MATCH (j:LidJob) DELETE j", write=True)
 
 
 @pytest.mark.parametrize("name", CALLS)
