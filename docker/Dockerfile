@@ -1,5 +1,5 @@
 # Build from the repository's root: docker build -f docker/Dockerfile .
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 # Set to [postgres,diagram] for the Diagram methods, which adds several gigabytes.
 ARG EXTRAS="[postgres]"

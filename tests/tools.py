@@ -5,16 +5,19 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pytest
 
 from lidgraph.analytics.runtime import Progress
 
 LIDGRAPH = str(Path(sys.executable).with_name("lidgraph"))
 QUICK = {"epochs": 1, "walks": 4, "length": 20, "dim": 16}
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim has no build for a Python after 3.13")
 
 
 def clustered(size=300, seed=0):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from gensim.models import Word2Vec
-from gensim.models.word2vec import MAX_WORDS_IN_BATCH
+from gensim.models import Word2Vec  # pyright: ignore[reportMissingImports]
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH  # pyright: ignore[reportMissingImports]
 
 from ..runtime import Runtime
 from .plan import Plan

@@ -49,7 +49,7 @@ class WalkSettings(Refinable):
     negatives: int = option(5, "Negative samples for each pair.", low=1, high=100)
     epochs: int = _suited("epochs", "Passes over the walks", high=10_000)
     rate: float = _suited("rate", "The first learning rate", high=1)
-    trainer: str = option("native", "Our repeatable kernel, or gensim.", choices=("native", "gensim"))
+    trainer: str = option("native", "Our repeatable kernel, or gensim (on Python 3.13).", choices=("native", "gensim"))
     shards: int = option(0, "The most threads that training can use; 0 suits this machine's cores.", low=0, high=64)
     refine: bool = option(True, "Fit distances to the links after training.")
 

@@ -1,5 +1,7 @@
 """node2vec, lid-n2v-rw and lid-n2v-rwpq, from a graph to vectors."""
 
+from importlib.util import find_spec
+
 import numpy as np
 
 from ..embedding import Embedding
@@ -19,6 +21,11 @@ def train_walks(
     plan = plan_walks(graph, settings, elasticity)
     figures: dict[str, int | float | str] = {"steps": plan.steps}
     if settings.trainer == "gensim":
+        if not find_spec("gensim"):
+            raise LidgraphError(
+                "gensim is not installed, as it has no build for a Python after 3.13. "
+                "Use --trainer native, or install lidgraph on Python 3.13."
+            )
         from .gensim_trainer import train_gensim
 
         vectors = train_gensim(plan, settings, runtime)

@@ -69,8 +69,6 @@ def write_table(path: str | os.PathLike[str], nodes: pd.DataFrame, vectors: dict
 
 def write_word2vec(path: str | os.PathLike[str], keys: Iterable[Any], vectors: np.ndarray) -> list[str]:
     """Write vectors as gensim loads them, in binary if the name ends in .bin. Returns notes for the user."""
-    from gensim.models import KeyedVectors
-
     present = _present(vectors)
     if not present.any():
         raise LidgraphError("No node has a vector to export. Run embed first.")
@@ -78,10 +76,11 @@ def write_word2vec(path: str | os.PathLike[str], keys: Iterable[Any], vectors: n
     # Keys without whitespace take their turn first, so that they never change.
     order = sorted(range(len(names)), key=lambda row: names[row].split() != [names[row]])
     words = dict(zip(order, _distinct([re.sub(r"\s", "_", names[row]) or "_" for row in order]), strict=True))
-    model = KeyedVectors(vectors.shape[1])
-    model.add_vectors([words[row] for row in range(len(names))], vectors[present])
-    with replacing(path) as draft:
-        model.save_word2vec_format(str(draft), binary=draft.suffix == ".bin")
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(f"{len(names)} {vectors.shape[1]}\n".encode())
+        for row, vector in enumerate(vectors[present].astype("<f4", copy=False)):
+            numbers = vector.tobytes() if draft.suffix == ".bin" else " ".join(map(str, vector)).encode() + b"\n"
+            file.write(words[row].encode() + b" " + numbers)
     notes = []
     if changed := [row for row in order if words[row] != names[row]]:
         example = f"{shown(names[changed[0]])} is {shown(words[changed[0]])}"

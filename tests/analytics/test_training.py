@@ -1,4 +1,5 @@
 import random
+from importlib.util import find_spec
 
 import networkx as nx
 import numpy as np
@@ -24,7 +25,7 @@ from lidgraph.analytics.walks.skipgram import vocabulary
 from lidgraph.analytics.walks.skipgram_kernel import Block, new_model, train_block
 from lidgraph.analytics.walks.training import train_walks
 from tests.analytics import obvious
-from tests.tools import QUICK, clustered, matrix, planted
+from tests.tools import QUICK, clustered, matrix, needs_gensim, planted
 
 
 @pytest.mark.parametrize(("block", "dim"), [((0, 0, 5), 16), ((1, 2, 4090), 50), ((2, 2, 0), 90)])
@@ -70,6 +71,13 @@ def test_the_same_bytes_whatever_the_threads_or_the_row_order(options):
     assert vectors(network, threads=1) == vectors(nx.Graph(edges), threads=3) != vectors(network, seed=1)
 
 
+@pytest.mark.skipif(find_spec("gensim") is not None, reason="gensim is installed")
+def test_a_trainer_that_is_not_installed_names_the_cure():
+    with pytest.raises(analytics.LidgraphError, match=r"Python 3\.13"):
+        analytics.embed(nx.karate_club_graph(), method="node2vec", trainer="gensim")
+
+
+@needs_gensim
 def test_quality_is_that_of_gensim():
     options = {"method": "node2vec", "dim": 16, "length": 40, "epochs": 2, "refine": False}
     ours, reference = (
@@ -78,6 +86,7 @@ def test_quality_is_that_of_gensim():
     assert ours > reference - 0.02 > 0.2
 
 
+@needs_gensim
 @pytest.mark.parametrize("network", [nx.florentine_families_graph(), nx.karate_club_graph()])
 def test_a_short_training_on_a_tiny_graph_is_as_good_as_gensims(network):
     options = {"method": "node2vec", "epochs": 1, "refine": False}

@@ -1,6 +1,7 @@
 import csv
 import json
 import sqlite3
+import struct
 from contextlib import closing
 
 import numpy as np
@@ -10,6 +11,7 @@ from pyarrow import parquet
 
 from lidgraph.analytics.errors import LidgraphError
 from lidgraph.graphstore.files.export import check_target, write_table, write_word2vec
+from tests.tools import needs_gensim
 
 NODES = pd.DataFrame(
     {"id": ["007", "=1+1"], "@lid": [-0.5, np.nan], "size": pd.array([None, -3]), "members": [["007"], None]}
@@ -76,6 +78,16 @@ def test_vectors_too_wide_for_sqlite_become_json(tmp_path):
     assert (names, key, json.loads(vector)) == (["id", "v"], 1, [1] * 2000)
 
 
+def test_word2vec_files_have_these_bytes(tmp_path):
+    vectors = np.array([[0.1, -2], [np.nan, np.nan], [1e-30, 3]], np.float32)
+    for name in ("a.w2v", "a.bin"):
+        write_word2vec(tmp_path / name, ["é b", "none", 7], vectors)
+    assert (tmp_path / "a.w2v").read_bytes() == "2 2\né_b 0.1 -2.0\n7 1e-30 3.0\n".encode()
+    first, second = struct.pack("<2f", 0.1, -2), struct.pack("<2f", 1e-30, 3)
+    assert (tmp_path / "a.bin").read_bytes() == "2 2\né_b ".encode() + first + b"7 " + second
+
+
+@needs_gensim
 @pytest.mark.parametrize("name", ["a.w2v", "a.bin"])
 def test_gensim_loads_word2vec(tmp_path, name):
     from gensim.models import KeyedVectors

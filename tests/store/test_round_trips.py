@@ -60,13 +60,12 @@ def test_keys_survive_file_to_neo4j_to_export(store, tmp_path, keys):
 
 
 def test_vectors_survive_every_export(graph, tmp_path):
-    from gensim.models import KeyedVectors
-
     vectors = matrix(graph.run(links(("=a", "b"), ("b", "c"), ("c", "d")), **QUICK).lid_n2v_rw)
     for file in ("v.parquet", "v.csv", "v.w2v"):
         graph.export(tmp_path / file, vectors=True)
     assert np.array_equal(matrix(pd.read_parquet(tmp_path / "v.parquet").lid_n2v_rw), vectors)
-    assert np.array_equal(KeyedVectors.load_word2vec_format(tmp_path / "v.w2v")[["=a", "b", "c", "d"]], vectors)
+    words = pd.read_csv(tmp_path / "v.w2v", sep=" ", skiprows=1, header=None, index_col=0)
+    assert np.array_equal(words.loc[["=a", "b", "c", "d"]].to_numpy(np.float32), vectors)
     table = pd.read_csv(tmp_path / "v.csv")
     assert table.id[0] == "'=a" and np.array_equal(table.iloc[:, -16:].to_numpy(np.float32), vectors)
     with pytest.raises(LidgraphError, match="force=True"):
