@@ -1,6 +1,6 @@
 """Short forms of common pyarrow calls, and its modules whose contents a type checker cannot see."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ pc: Any = pyarrow.compute
 arrow_csv: Any = pyarrow.csv
 
 #: A pyarrow ChunkedArray.
-Column: TypeAlias = Any
+type Column = Any
 
 
 def is_text(column: Column) -> bool:

@@ -8,11 +8,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .errors import LidgraphError
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def option(default: T, help: str, **limits: Any) -> T:
+def option[T](default: T, help: str, **limits: Any) -> T:
     """Declare a field of a `Settings` class; ``limits`` are the ``low``, ``high`` or ``choices`` of `Limits`."""
     return field(default=default, metadata={"limits": Limits(help, **limits)})
 

@@ -7,15 +7,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import Field, fields
 from difflib import get_close_matches
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from .errors import LidgraphError, LidgraphWarning, in_keywords
 from .method import Method
 from .methods import refuse_other_methods_options
 from .options import Settings, flag
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 def declarations(*classes: type[Settings]) -> dict[str, dict[str, Field]]:
@@ -71,7 +68,7 @@ def _refuse_unknown(name: str, keywords: Any, known: list[str]) -> None:
             raise LidgraphError(f"{name} has no option {flag(keyword)}. {cure}")
 
 
-def public(*classes: type[Settings]) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def public[**P, R](*classes: type[Settings]) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Mark a function that users call, whose keywords include the settings of ``classes``.
 
     Its errors name keywords instead of flags, and the notes on its result are also raised as warnings.

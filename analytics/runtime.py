@@ -8,14 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
 from threading import Event
-from typing import TypeVar
 
 from .options import Limits
 from .stopping import check_stop, stoppable, wait_for
-
-S = TypeVar("S")
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Progress:
@@ -54,7 +49,7 @@ class Runtime:
         finally:
             self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - start
 
-    def track(self, task: str, items: Iterable[T], total: int) -> Iterator[T]:
+    def track[T](self, task: str, items: Iterable[T], total: int) -> Iterator[T]:
         """Pass ``items`` through, reporting each as one of ``total`` steps."""
         self.progress.update(task, 0, total)
         for done, item in enumerate(items, 1):
@@ -62,7 +57,7 @@ class Runtime:
             yield item
             self.progress.update(task, done, total)
 
-    def map(self, function: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R, None, None]:
+    def map[T, R](self, function: Callable[[T], R], items: Iterable[T], ahead: int = 0) -> Generator[R]:
         """``function`` of each item, in order, on this machine's threads and only a few items ``ahead``.
 
         If the iterator fails or is closed, the tasks that have begun are stopped at their next `check_stop`.
@@ -85,7 +80,7 @@ class Runtime:
         finally:
             abandoned.set()
 
-    def spread(self, function: Callable[[S, T], R], shared: S, items: Iterable[T]) -> Iterator[R]:
+    def spread[S, T, R](self, function: Callable[[S, T], R], shared: S, items: Iterable[T]) -> Iterator[R]:
         """``function(shared, item)`` of each item, in order, on the cluster if there is one."""
         if self.cluster is None:
             return self.map(partial(function, shared), items)

@@ -10,9 +10,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import partial
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 #: Seconds between two checks while waiting.
 TICK = 0.05
 _signals: ContextVar[tuple[Event, ...]] = ContextVar("signals", default=())
@@ -37,7 +36,7 @@ def stopped_by(signal: Event) -> Iterator[None]:
         _signals.reset(before)
 
 
-def stoppable(task: Callable[[], T], signal: Event) -> Callable[[], T]:
+def stoppable[T](task: Callable[[], T], signal: Event) -> Callable[[], T]:
     """``task``, for another thread to run under this thread's signals and one more."""
 
     def run() -> T:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,8 +21,6 @@ from .model import Gradient, Model, Pass
 from .optimiser import Optimiser
 from .settings import DiagramSettings
 from .targets import Targets, build_targets
-
-T = TypeVar("T")
 
 #: A batch is cut into this many parts on a CPU, whatever the number of threads.
 SHARDS = 2
@@ -130,7 +128,7 @@ class Trainer:
         self._run(self.optimiser.step(gradients, rate))
         return loss
 
-    def _run(self, tasks: Iterable[Callable[[], T]]) -> list[T]:
+    def _run[T](self, tasks: Iterable[Callable[[], T]]) -> list[T]:
         """Each task on one thread: PyTorch's own threads would change the order of its sums."""
 
         def alone(task: Callable[[], T]) -> T:

@@ -1,14 +1,13 @@
 """What the ranker, the formulas and the vectors have in common."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..errors import LidgraphError
 from ..runtime import Runtime
 
-S = TypeVar("S")
 #: The most sources in one task, and the most suggestions.
 _BATCH, _BATCH_TARGETS = 256, 32_768
 
@@ -69,7 +68,7 @@ def joined(rankings: Iterable[Ranking]) -> Ranking:
     return Ranking(*map(np.concatenate, zip(*rankings, strict=True)))
 
 
-def rank_in_batches(rank: Callable[[S, Task], Ranking], shared: S, task: Task, runtime: Runtime) -> Ranking:
+def rank_in_batches[S](rank: Callable[[S, Task], Ranking], shared: S, task: Task, runtime: Runtime) -> Ranking:
     """``rank(shared, task)`` in short tasks, on the cluster if there is one."""
     batches = task.batches()
     return joined(runtime.track("Ranking", runtime.spread(rank, shared, batches), len(batches)))

@@ -4,14 +4,12 @@ import math
 from collections.abc import Callable
 from contextlib import closing
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from ...analytics.runtime import Runtime
 from .failures import TooLarge
 
-T = TypeVar("T")
 #: Values in one batch. A parameter many times this size can hang a server that has a small heap.
 BUDGET = 300_000
 #: What a node costs, in values, before any that are sent or fetched for it.
@@ -25,7 +23,7 @@ def text_cost(values: np.ndarray) -> np.ndarray | int:
     return np.fromiter((3 + len(value) // 8 if isinstance(value, str) else 1 for value in values), int, len(values))
 
 
-def in_batches(
+def in_batches[T](
     task: str, costs: np.ndarray, send: Callable[[slice], T], runtime: Runtime, parallel: bool = True
 ) -> list[T]:
     """``send`` of each run of items whose ``costs`` add up to at most about `BUDGET`, in order."""

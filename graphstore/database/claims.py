@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from .holders import QUIET, beating, holding, is_alive
 from .results import WHOLE_GRAPH
 from .runs import Facts, new_id
 
-T = TypeVar("T")
 _RELEASE = "REMOVE x.token, x.machine, x.pid, x.born, x.heartbeat"
 _HELD = "x.token = $token AND x.status IN ['running', 'complete']"
 # Writing a property takes the record's lock, so the test after it sees what any rival has committed.
@@ -48,12 +47,12 @@ class Claim:
         if not tx(query, id=self.id, token=self._token):
             raise LidgraphError(_LOST)
 
-    def _fenced(self, work: Callable[[Transaction], T], tx: Transaction) -> T:
+    def _fenced[T](self, work: Callable[[Transaction], T], tx: Transaction) -> T:
         result = work(tx)
         self._check(tx)
         return result
 
-    def transact(self, work: Callable[[Transaction], T]) -> T:
+    def transact[T](self, work: Callable[[Transaction], T]) -> T:
         """Run ``work`` in a transaction that commits only if the claim is still this job's."""
         try:
             return self.db.unfenced(partial(self._fenced, work), tag=self.id)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import neo4j
 
@@ -19,9 +19,8 @@ from .addresses import check_uri, open_driver, wrong_scheme
 from .failures import DRIVER_ERRORS, Forbidden, Unreachable, explain, is_outage, may_pass
 from .watchdog import GRACE, RolledBack, Watchdog, in_background
 
-T = TypeVar("T")
 Row = dict[str, Any]
-Body = Callable[[neo4j.Session, Attempt], T]
+type Body[T] = Callable[[neo4j.Session, Attempt], T]
 
 
 class Transaction:
@@ -41,7 +40,7 @@ class Transaction:
         return rows
 
 
-def _explicit(
+def _explicit[T](
     work: Callable[[Transaction], T], session: neo4j.Session, attempt: Attempt, timeout: float | None = None
 ) -> T:
     with session.begin_transaction(attempt.metadata, timeout) as transaction:
@@ -112,13 +111,13 @@ class Database:
         major, minor = re.findall(r"\d+", text)[:2]
         return int(major), int(minor)
 
-    def _in_session(self, body: Body[T], write: bool, attempt: Attempt) -> T:
+    def _in_session[T](self, body: Body[T], write: bool, attempt: Attempt) -> T:
         with self._driver.session(
             database=self.name, default_access_mode=_mode(write), bookmark_manager=self._bookmarks
         ) as session:
             return body(session, attempt)
 
-    def _watched(
+    def _watched[T](
         self,
         body: Body[T],
         write: bool,
@@ -144,7 +143,7 @@ class Database:
                 wait_for(seconds=pause)
             repeated, pause = True, min(GRACE, 2 * pause)
 
-    def _clean_up(self, work: Callable[[Transaction], T], write: bool, tag: str | None) -> T:
+    def _clean_up[T](self, work: Callable[[Transaction], T], write: bool, tag: str | None) -> T:
         # Clean-ups come in a row. If one has used up its second, the next must not take another.
         seconds = GRACE if time.monotonic() - self._clean_up_failed > GRACE else GRACE / 5
         body = partial(_explicit, work, timeout=5 * GRACE)
@@ -157,7 +156,7 @@ class Database:
         except DRIVER_ERRORS as error:
             raise explain(error, self.address) from error
 
-    def unfenced(self, work: Callable[[Transaction], T], patience: float | None = None, tag: str | None = None) -> T:
+    def unfenced[T](self, work: Callable[[Transaction], T], patience: float | None = None, tag: str | None = None) -> T:
         """Run ``work`` in one transaction, which an exception rolls back and `terminate` finds by its ``tag``.
 
         This is the only way to write. It is for claims and the job queue; a job writes through its `Claim`.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import chain, product
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from .cypher import quote
 from .inputs import Input
 from .keys import Keys, changed_keys, check_keys, key_array, sorted_distinct
 
-T = TypeVar("T")
 Witness = Callable[[Input, Keys, np.ndarray], None]
 _KEY_PAGE, _LINK_PAGE = 100_000, 400_000
 
@@ -99,7 +98,7 @@ class Reader:
                 raise changed_keys(entry, label)
         return Keys(entry, found)
 
-    def pages(
+    def pages[T](
         self,
         task: str,
         keys: Keys,

@@ -10,13 +10,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from ...analytics.stopping import TICK, Stopped, check_stop, stoppable, wait_for
 from .activity import ATTEMPT, OURS, Activity, Attempt, OpenTransaction
 from .failures import AGAIN, DRIVER_ERRORS, Blocked, Unreachable, is_outage
 
-T = TypeVar("T")
 #: Seconds that a transaction may run unwatched, or wait for a lock while it holds its own.
 GRACE = 1.0
 #: Seconds of silence that a healthy server under load can cause.
@@ -25,7 +24,7 @@ _BETWEEN_LOOKS = 0.25
 _log = logging.getLogger("lidgraph")
 
 
-def in_background(task: Callable[[], T]) -> Future[T]:
+def in_background[T](task: Callable[[], T]) -> Future[T]:
     """Run ``task`` on a thread that, unlike an executor's, does not keep the process from exiting."""
     future: Future[T] = Future()
 
@@ -69,7 +68,7 @@ class Watchdog:
             self._said.add(message)
             _log.warning("%s", message)
 
-    def run(self, attempt: Attempt, task: Callable[[], T]) -> T:
+    def run[T](self, attempt: Attempt, task: Callable[[], T]) -> T:
         """Run the ``task`` that makes an ``attempt``. If this raises, the task starts no commit afterwards."""
         abandoned = threading.Event()
         outcome = None
@@ -150,7 +149,7 @@ class Watchdog:
             first_look = False
             wait_for(seconds=_BETWEEN_LOOKS)
 
-    def _ask(self, question: Callable[[], T], *unless: Future[Any]) -> T | None:
+    def _ask[T](self, question: Callable[[], T], *unless: Future[Any]) -> T | None:
         """The server's answer. None if it refuses the question, or if ``unless`` is done first."""
         answer, last = in_background(question), time.monotonic()
         while not wait_for(answer, *unless, seconds=TICK):

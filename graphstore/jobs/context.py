@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -35,8 +35,6 @@ from .unstored import find_unstored
 
 if TYPE_CHECKING:
     from ...analytics.features import Features
-
-T = TypeVar("T")
 
 
 class Job:
@@ -85,7 +83,7 @@ class Job:
         finally:
             self.inputs = outer
 
-    def once(self, key: object, compute: Callable[[], T]) -> T:
+    def once[T](self, key: object, compute: Callable[[], T]) -> T:
         """Compute something once for the job. Every result that uses it depends on what was read for it."""
         if key not in self._remembered:
             with self.noting(inputs := {}):

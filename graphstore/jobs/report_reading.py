@@ -1,7 +1,6 @@
 """Read what a report shows of a graph's stored results."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
@@ -29,8 +28,6 @@ from .stored import (
 )
 from .trust import trust_values
 
-T = TypeVar("T")
-
 
 class Results:
     """A graph's results, of which a report uses only the whole ones."""
@@ -45,7 +42,7 @@ class Results:
     def of(self, kind: ResultKind) -> list[Stored]:
         return [stored for stored in self.whole.values() if stored.result.kind == kind]
 
-    def read_each(self, chosen: list[Stored], read: Callable[[Job, Stored], T]) -> list[T]:
+    def read_each[T](self, chosen: list[Stored], read: Callable[[Job, Stored], T]) -> list[T]:
         """One that another job rewrites meanwhile is left out, and counts as partly written."""
         found = []
         for stored in chosen:
