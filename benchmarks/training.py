@@ -1,6 +1,7 @@
 """Walks and training against the Python peers, all on the same 90% of each graph's links."""
 
 from dataclasses import replace
+from importlib.util import find_spec
 
 from benchmarks.common import median_of, read, table, timed
 from benchmarks.peers.environments import run_peer
@@ -47,4 +48,5 @@ def rows(name, runtime, with_gensim):
 
 
 def main(graphs=("facebook", "condmat", "blogcatalog")):
-    table("Walks and training", (row for name in graphs for row in rows(name, Runtime(), name == graphs[0])))
+    with_gensim = graphs[0] if find_spec("gensim") else None
+    table("Walks and training", (row for name in graphs for row in rows(name, Runtime(), name == with_gensim)))

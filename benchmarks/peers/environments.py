@@ -1,7 +1,7 @@
-"""Each peer runs in an environment of its own, through `run.py`."""
+"""Each peer runs in an environment of its own, through `run.py`. They need an older Python than lidgraph does."""
 
+import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def python_for(peer):
     folder = work_folder("peers", peer)
     python = folder / "bin" / "python"
     if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([os.environ.get("LIDGRAPH_PEER_PYTHON", "python3.11"), "-m", "venv", folder], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", *REQUIREMENTS[peer]], check=True)
         (folder / "ready").touch()
     return python
