@@ -27,7 +27,7 @@ def read_matrix(text: str, path: Path, options: ReadOptions) -> Found:
     with parsing(path, "Matrix Market"):
         rows, columns, entries, layout, field, symmetry = mminfo(io.BytesIO(content))
         _require_adjacency(origin, (rows, columns), entries, options)
-        matrix = sparse.coo_array(mmread(io.BytesIO(content)))
+        matrix = sparse.coo_array(mmread(io.BytesIO(content), spmatrix=False))
     weighted = field != "pattern" and (layout == "coordinate" or bool((matrix.data != 1).any()))
     directed = _two_kinds(options) or (bool(options.directed) and symmetry == "general")
     links, directed = from_entries(matrix, origin, weighted and not options.unweighted, directed, first=1)
