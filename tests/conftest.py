@@ -22,6 +22,15 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 _numbers = itertools.count()
+#: The shared server spends its time planning queries. Optimising that pays, most of all with little inlining.
+SHARED_SERVER = """
+server.jvm.additional=-XX:TieredStopAtLevel=4
+server.jvm.additional=-XX:MaxInlineLevel=4
+server.jvm.additional=-XX:FreqInlineSize=60
+server.jvm.additional=-XX:InlineSmallCode=500
+server.jvm.additional=-XX:+UseSerialGC
+server.memory.query_cache.per_db_cache_num_entries=5000
+"""
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +49,7 @@ def environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("LIDGRAPH_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("LIDGRAPH_JARS", os.environ.get("LIDGRAPH_JARS") or platformdirs.user_cache_dir("lidgraph-tests"))
-        # No test repays Java's optimising compiler, which would take a whole core. Without it, the default room for
+        # A server that lives for one test does not repay Java's optimising compiler. Without it, the default room for
         # compiled code is too small for Neo4j.
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
         yield patch
@@ -70,7 +79,7 @@ def server(environment):
             uri, password = stack.enter_context(container).get_connection_url(), container.password
         else:
             local = LocalServer()
-            (local.home / "neo4j.conf").write_text("server.memory.query_cache.per_db_cache_num_entries=5000")
+            (local.home / "neo4j.conf").write_text(SHARED_SERVER)
             stack.callback(local.stop)
             local.start()
             uri, password = local.uri, local.password
