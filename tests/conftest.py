@@ -33,6 +33,11 @@ server.memory.query_cache.per_db_cache_num_entries=5000
 """
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no process is left with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in ("test_local_server", "test_full_disk", "test_cli"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public graphs."""

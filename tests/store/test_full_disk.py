@@ -78,7 +78,7 @@ def test_a_log_that_neo4j_spoils_at_shutdown_is_mended(local):
         labels = store.query("MATCH (n:Kept|Oversized) RETURN labels(n)[0] AS label").label
         assert list(labels) == ["Kept"]
     if not list(local.folder.glob("logs/cut-from-neo4j-*")):
-        pytest.skip("Neo4j nearly always spoils its log here, but this time left nothing to mend")
+        pytest.skip("Neo4j does not always spoil its log, and this time left nothing to mend")
 
 
 @pytest.mark.parametrize("repeated", [0, 100, 4096, 98_844])
