@@ -34,8 +34,8 @@ server.memory.query_cache.per_db_cache_num_entries=5000
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no process is left with one at the end."""
-    items.sort(key=lambda item: item.path.stem not in ("test_local_server", "test_full_disk", "test_cli"))
+    """The longest file goes first, so that no process is left with it at the end."""
+    items.sort(key=lambda item: item.path.stem != "test_local_server")
 
 
 @pytest.fixture(scope="session")
