@@ -92,6 +92,9 @@ def natural_communities(
         distinct, leader = np.unique(leaders, return_inverse=True)
         order, harvest = _grow_all(terrain, distinct, runtime)
         harvests.append(harvest)
+        # A task that a cluster runs a second time can find its communities in the memo, and so list none.
+        if runtime.cluster and len(lost := distinct[order][_unlisted(harvest)]):
+            harvests.append(_grow_some(_Job(terrain, len(lost)), lost)[0])
         signatures[now] = harvest.signatures[np.argsort(order)[leader]]
         decimals[now] -= DECIMALS_STEP
         waiting = waiting[~signatures[waiting].any(axis=1)]
@@ -106,11 +109,6 @@ class _Job:
     @cached_property
     def memo_table(self) -> np.ndarray:
         return new_memo_table(self.seeds)
-
-    def __reduce__(self) -> tuple[type["_Job"], tuple[Terrain, int]]:
-        # The memo says that a community is listed already. A copy must not, since it may stand in for a dead
-        # worker, whose listings are lost.
-        return _Job, (self.terrain, self.seeds)
 
 
 def _grow_all(terrain: Terrain, seeds: np.ndarray, runtime: Runtime) -> tuple[np.ndarray, Harvest]:
@@ -162,9 +160,15 @@ def _join(harvests: list[Harvest]) -> Harvest:
 
 
 def _gather(signatures: np.ndarray, harvest: Harvest) -> Communities:
-    """Point each of ``signatures`` to the first listing of its community."""
+    """Point each of ``signatures`` to the first listing of its community, or past the last if there is none."""
     listed = harvest.sizes > 0
     both = np.concatenate([harvest.signatures[listed], signatures])
     which = first_alike(*both.T)[np.count_nonzero(listed) :]
     indptr = np.concatenate([[0], np.cumsum(harvest.sizes[listed])])
     return Communities(which.astype(np.int32), indptr, harvest.members)
+
+
+def _unlisted(harvest: Harvest) -> np.ndarray:
+    """Whether each seed has a community that no seed has listed."""
+    which = _gather(harvest.signatures, harvest).which
+    return (which >= np.count_nonzero(harvest.sizes)) & harvest.signatures.any(axis=1)

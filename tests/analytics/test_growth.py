@@ -1,6 +1,5 @@
 """Growth's units and shortcuts, which must change no community."""
 
-import pickle
 import random
 
 import networkx as nx
@@ -16,6 +15,7 @@ from lidgraph.analytics.lid.settings import ScoreSettings
 from lidgraph.analytics.lid.terrain import survey
 from lidgraph.analytics.runtime import Runtime
 from tests.analytics import obvious
+from tests.tools import clustered
 
 
 def numbered(network):
@@ -77,14 +77,14 @@ def test_few_seeds_are_grown_and_listed_on_paths_and_hubs(shape):
     assert len(natural_communities(graph, ScoreSettings(), Runtime()).members) < 10 * graph.size
 
 
-def test_tasks_that_run_again_on_a_copy_of_the_job_list_their_communities():
-    class Bereaved(Runtime):
-        """A cluster that loses its first results, after the job has passed from their worker to another."""
-
+@pytest.mark.parametrize("lost", [slice(None), slice(1, None), slice(0, 1)])
+def test_tasks_that_a_cluster_runs_twice_lose_no_community(lost):
+    class Forgetful(Runtime):
         def spread(self, function, shared, items):
-            list(super().spread(function, shared, items))
-            return super().spread(function, pickle.loads(pickle.dumps(shared)), items)
+            for item in items[lost]:
+                function(shared, item)
+            return (function(shared, item) for item in items)
 
-    graph = as_graph(nx.les_miserables_graph())[1]
-    again, once = (natural_communities(graph, ScoreSettings(), runtime) for runtime in (Bereaved(), Runtime()))
-    assert all(np.array_equal(again.of(node), once.of(node)) for node in range(graph.size))
+    graph, runtimes = as_graph(clustered(700))[1], (Forgetful(cluster="stand-in"), Runtime())
+    twice, once = (natural_communities(graph, ScoreSettings(), runtime) for runtime in runtimes)
+    assert all(np.array_equal(twice.of(node), once.of(node)) for node in range(graph.size))
